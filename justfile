@@ -43,11 +43,19 @@ bootstrap *architectures: build
     tests/packages/bootstrap.sh '{{ tc }}' {{ architectures }}
     tests/packages/self-link.sh '{{ tc }}'
 
-# Boot an example in QEMU: examples/os on i386, examples/riscv on riscv64 or examples/aarch64
-boot arch="i386": build
-    @case '{{ arch }}' in i386 | riscv64 | aarch64) ;; *) echo "there are examples for i386, riscv64 and aarch64" >&2; exit 1 ;; esac
-    tests/common/install-packages.sh make qemu-system-{{ if arch == "riscv64" { "misc" } else if arch == "aarch64" { "arm" } else { "x86" } }}
-    make -C examples/{{ if arch == "riscv64" { "riscv" } else if arch == "aarch64" { arch } else { "os" } }} boot TC='"{{ tc }}"'
+# Boot an example in QEMU: i386 (examples/os), riscv64, aarch64 or uefi
+boot example="i386": build
+    #!/usr/bin/env bash
+    set -euo pipefail
+    case '{{ example }}' in
+      i386) folder=os packages=(qemu-system-x86) ;;
+      riscv64) folder=riscv packages=(qemu-system-misc) ;;
+      aarch64) folder=aarch64 packages=(qemu-system-arm) ;;
+      uefi) folder=uefi packages=(qemu-system-x86 ovmf) ;;
+      *) echo "there are examples for i386, riscv64, aarch64 and uefi" >&2; exit 1 ;;
+    esac
+    tests/common/install-packages.sh make "${packages[@]}"
+    make -C examples/$folder boot TC='"{{ tc }}"'
 
 # Fuzz the code generator, and then each parser, for some minutes
 fuzz minutes="10" arch="x86_64": (fuzz-code minutes arch) (fuzz-parsers minutes)

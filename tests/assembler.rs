@@ -48,9 +48,9 @@ fn spaces_part_macro_arguments_as_on_each_architecture() {
 #[test]
 fn build_systems_can_read_the_version() {
     let scratch = Scratch::new();
-    let by_words = "tc cc -Wa,--version -c -x assembler-with-cpp /dev/null -o a.o | awk '{print $1, $2, $NF}'";
+    let by_words = "tc cc -Wa,--version -c -x assembler-with-cpp /dev/null -o a.o | awk 'NR == 1 {print $1, $2, $NF}'";
     assert_eq!(scratch.run(by_words), "GNU assembler 2.40\n");
-    assert_eq!(scratch.run(r"tc as --version | sed 's/^.*GNU assembler.* \([0-9]*\.[0-9.]*\).*$/\1/'"), "2.40\n");
+    assert_eq!(scratch.run(r"tc as --version | sed -n 's/^.*GNU assembler.* \([0-9]*\.[0-9.]*\).*$/\1/p'"), "2.40\n");
     scratch.run("tc cc -Wa,-v -c -o a.o -x assembler /dev/null 2>&1 | grep 'GNU assembler version 2.40'; test -f a.o");
 }
 

@@ -47,6 +47,37 @@ fn flat_images() {
 }
 
 #[test]
+fn addresses_move_and_images_change_format() {
+    let scratch = samples();
+    let show = "objdump -fhw out | awk '/^ +[0-9]/ { $1 = $6 = \"\"; print } /^start/'; objdump -s out; nm out 2>&1 | grep ^0 || true";
+    for arguments in [
+        "--change-section-lma .data+0x1000 rom",
+        "--change-section-address .data=0x5000 second.o",
+        "--change-addresses 0x100000 rom",
+        "--set-start 0x1234 --change-start 2 rom",
+        "--prefix-sections=.in second.o",
+        "--prefix-alloc-sections=.init other.o",
+        "--add-symbol mark=.text:4,global,function --add-symbol size=0x99 other.o",
+        "--strip-unneeded-symbol=choice --strip-unneeded-symbol=bump other.o",
+    ] {
+        compare(&scratch, &format!("objcopy {arguments} out; {show}"));
+    }
+    scratch.write("words", "0123456789abcdef").run("objcopy -O ihex rom rom.ihex; objcopy -O srec rom rom.srec");
+    for arguments in [
+        "-O verilog rom",
+        "-O verilog --verilog-data-width=4 -j .text rom",
+        "-I ihex -O binary rom.ihex",
+        "-I srec -O ihex rom.srec",
+        "-I binary -O ihex --change-addresses 0x8000 words",
+        "-I binary -O binary --reverse-bytes=4 words",
+    ] {
+        compare(&scratch, &format!("objcopy {arguments} out; od -c out"));
+    }
+    scratch.write("bad.ihex", ":0100000041BF\n");
+    assert!(scratch.fail("tc objcopy -I ihex -O binary bad.ihex out").contains("checksum"));
+}
+
+#[test]
 fn edits() {
     let scratch = samples();
     scratch.write("pairs", "# a comment\nbump lift\n").write("names", "lift\r\n  greeting\n");

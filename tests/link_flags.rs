@@ -300,3 +300,39 @@ fn a_program_starts_without_the_symbols_that_it_may_lack() {
         scratch.run(&format!("tc cc {position} {flags} && ./a.out"));
     }
 }
+
+#[test]
+fn the_flags_of_firmware_builds_are_honoured() {
+    let scratch = scratch();
+    let part = |name: &str, align: u8| format!(".section .text.{name}; .p2align {align}; {name}: nop\n");
+    scratch.write("parts.s", [part("b", 2), part("c", 4), part("a", 3)].concat()).run("as parts.s -o parts.o");
+    scratch.write("parts.ld", "SECTIONS { .text : { *(.text.*) } }");
+    for order in ["name", "alignment"] {
+        compare(&scratch, &format!("--sort-section={order} -T parts.ld parts.o"), "nm -n a.out");
+    }
+    for flags in ["", "--noinhibit-exec", "--ignore-unresolved-symbol=absent", "--ignore-unresolved-symbol=other"] {
+        compare(&scratch, &format!("{flags} start.o user.o"), "test -f a.out");
+    }
+    compare(&scratch, "--dependency-file=rule -T parts.ld parts.o", "tr -s ' \\\\' '\\n' <rule | sort -u | grep .");
+}
+
+#[test]
+fn scripts_forbid_references_and_name_the_first_file() {
+    let scratch = scratch();
+    let sections = "SECTIONS { .one : { start.o(.text) } .two : { user.o(.text) } } absent = 0;";
+    for rule in ["NOCROSSREFS(.one .two)", "NOCROSSREFS(.one .data)", "NOCROSSREFS_TO(.one .two)", "NOCROSSREFS_TO(.two .one)"] {
+        scratch.write("rule.ld", format!("{rule} {sections}"));
+        compare(&scratch, "-T rule.ld start.o user.o", "true");
+    }
+    scratch.write("first.ld", "STARTUP(start.o) SECTIONS { .text : { *(.text) } } absent = 0;");
+    compare(&scratch, "user.o -T first.ld", "nm -n a.out | grep ' T '");
+}
+
+#[test]
+fn a_bare_link_supplies_routines_to_libraries_as_to_programs() {
+    let scratch = Scratch::new();
+    scratch.write("a.s", ".globl _start; _start: call memset@PLT\n").run("as a.s -o a.o");
+    for kind in ["", "-shared"] {
+        assert_eq!(scratch.run(&format!("tc ld {kind} a.o; nm -u a.out")), "", "{kind}");
+    }
+}

@@ -21,7 +21,7 @@ fn objects_and_archives_are_shown_as_by_gnu_objdump() {
     let scratch = Scratch::new();
     for flags in ["-m32 -fno-pic", "-m64 -fcommon"] {
         scratch.run(&format!("gcc {flags} -O1 -g -c '{SOURCES}/sample.c'; rm -f all.a; ar rc all.a sample.o"));
-        for arguments in ["-fhtr", "-hw", "-s -j .rodata", "-dr", "-S --no-show-raw-insn"] {
+        for arguments in ["-fhtr", "-hw", "-s -j .rodata", "-dr", "-d -M intel", "-S --no-show-raw-insn"] {
             assert_like_gnu(&scratch, &format!("{arguments} sample.o"));
         }
         assert_like_gnu(&scratch, "-t all.a");

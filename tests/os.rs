@@ -53,6 +53,32 @@ fn the_aarch64_example_maps_its_pages_on_demand() {
 }
 
 #[test]
+fn the_uefi_example_reads_the_map_of_memory() {
+    for arch in ["x86_64", "aarch64"] {
+        let line = format!("make -s boot ARCH={arch} QEMU='timeout 120 qemu-system-{arch}' < /dev/null");
+        let output = build("uefi").run(&line);
+        assert!(output.contains("on firmware by ") && output.contains("\nfree: "), "{output}");
+        assert!(!output.contains("free: 0 KiB"), "{output}");
+    }
+}
+
+/// As gnu-efi's Makefiles do it.
+#[test]
+fn objcopy_makes_the_uefi_programs_of_gnu_objcopy() {
+    let scratch = Scratch::new();
+    scratch.write("a.s", ".globl _start; _start: ret; .data; .quad 7; .section .reloc, \"a\"; .long 0x1000, 10; .word 0\n");
+    scratch.write("a.ld", "SECTIONS { .text 0x1000 : { *(.text) } .reloc 0x2000 : { *(.reloc) } .data 0x3000 : { *(.data) } }");
+    scratch.run("as a.s -o a.o; ld -shared -T a.ld a.o -o a.so 2>&1");
+    let converted = |tool: &str| {
+        scratch.run(&format!(
+            "{tool} -j .text -j .data -j .reloc --target efi-app-x86_64 a.so a.efi
+             objdump -fs a.efi | grep -v '^architecture\\|^[A-Z_, ]*$'; objdump -p a.efi | grep '^Subsystem\\|^Entry 5'"
+        ))
+    };
+    assert_eq!(converted("tc objcopy"), converted("objcopy"));
+}
+
+#[test]
 fn the_flat_binaries_of_the_os_equal_those_of_nasm_and_gnu_objcopy() {
     let scratch = build("os");
     scratch.run("for stage in boot stage2; do nasm $stage.asm; cmp $stage build/$stage.bin; done");

@@ -39,11 +39,12 @@ fn every_form_matches_gnu_as() {
 }
 
 #[test]
-fn bit_manipulation_matches_gnu_as_and_objdump() {
+fn the_further_extensions_match_gnu_as_and_objdump() {
     let scratch = Scratch::new();
     let source = format!("'{SOURCES}/riscv_bits.s'");
+    let arch = "rv64gcv_zicbom_zicbop_zicboz_zawrs_zba_zbb_zbc_zbs_svinval";
     let listing = |assembler: &str, objdump: &str| {
-        scratch.run(&format!("{assembler} -march=rv64gc_zba_zbb {source}; {objdump} -d -M no-aliases a.out"))
+        scratch.run(&format!("{assembler} -march={arch} {source}; {objdump} -d -M no-aliases a.out"))
     };
     let expected = listing(&format!("{GNU}-as"), &format!("{GNU}-objdump"));
     assert_same_lines(&listing(AS, &format!("{GNU}-objdump")), &expected);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::flags::{Dashes, Page, Table, add, answer, expand_response_files, flag, harmless, prefix_map, set, utf8};
-use super::{Invocation, VERSION};
+use super::{BINUTILS_VERSION, Invocation, binutils_version};
 use crate::asm::Paths;
 use crate::asm::gnu::{self, FlagDirectives};
 use crate::diag::{Diagnostics, Level, Loc, PrefixMap, SourceId};
@@ -17,9 +17,6 @@ use crate::object::elf;
 use crate::target::dialect::{EXECUTABLE_STACK, PLAIN_STACK};
 use crate::target::riscv::FloatAbi;
 use crate::target::{Arch, Target};
-
-/// The version of GNU as that build systems are told of. They choose their instructions and directives by it.
-const GNU_VERSION: &str = "2.40";
 
 #[derive(Default)]
 struct Settings {
@@ -152,10 +149,10 @@ const FLAGS: Table<Settings> = Table {
             set(&mut s.has_fatal_warnings, true).and(set(&mut s.is_silent, false))
         }),
         flag("--help", "print this page", |_, _| answer(FLAGS.help())),
-        // Linux wants "GNU assembler" first and the number last, and OpenSSL wants "GNU assembler version".
-        flag("--version", "print the version", |_, _| answer(format!("GNU assembler (tc-{VERSION}) {GNU_VERSION}\n"))),
+        flag("--version", "print the version", |_, _| answer(binutils_version("assembler"))),
+        // OpenSSL looks for these words.
         flag("-v -V -version", "print it on standard error, and go on", |_, _| {
-            eprintln!("GNU assembler version {GNU_VERSION} (tc-{VERSION})");
+            eprintln!("GNU assembler version {BINUTILS_VERSION} (tc)");
             Ok(())
         }),
         // GNU as ignores these too.

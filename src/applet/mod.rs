@@ -1,18 +1,23 @@
 //! Picks a tool by the program's name or its first argument, and turns its outcome into an exit status.
 
+mod addr2line;
 mod ar;
 mod assemble;
 mod cc;
+mod depfile;
 mod flags;
 mod install;
 mod ld;
+mod locator;
 mod manual;
 mod nasm;
 mod nm;
 mod objcopy;
 mod objdump;
 mod opt;
+mod readelf;
 mod size;
+mod strings;
 mod survey;
 
 use std::ffi::OsString;
@@ -29,6 +34,8 @@ use crate::host::threads;
 use crate::target::Target;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// The version of GNU's tools that build systems are told of. They choose their flags and instructions by it.
+const BINUTILS_VERSION: &str = "2.40";
 /// gcc's status for an internal compiler error.
 const INTERNAL_FAULT: i32 = 4;
 
@@ -62,6 +69,9 @@ const APPLETS: &[Applet] = &[
     Applet { names: &["strip"], summary: "remove symbols and debug information", run: objcopy::run_strip, page: objcopy::strip_page },
     Applet { names: &["nm"], summary: "list symbols", run: nm::run, page: nm::page },
     Applet { names: &["objdump"], summary: "show headers and symbols, and disassemble", run: objdump::run, page: objdump::page },
+    Applet { names: &["readelf"], summary: "show an ELF file's own tables", run: readelf::run, page: readelf::page },
+    Applet { names: &["addr2line"], summary: "turn addresses into files and lines", run: addr2line::run, page: addr2line::page },
+    Applet { names: &["strings"], summary: "list the runs of text in any file", run: strings::run, page: strings::page },
     Applet { names: &["size"], summary: "show the sizes of sections", run: size::run, page: size::page },
     Applet { names: &["opt"], summary: "run the optimiser's passes on a file of IR", run: opt::run, page: opt::page },
     Applet { names: &["install"], summary: "make links to tc under the tools' usual names", run: install::run, page: install::page },
@@ -124,9 +134,10 @@ fn overview() -> String {
     page + "\nA link to tc that is named after a tool runs that tool. Each tool has its own --help.\n"
 }
 
-/// Build systems look for "GNU", the tool's name and the first number. libtool distrusts any " 0." as well.
+/// Build systems want "GNU" and the tool's name first, and take the first or the last number of that line. libtool
+/// distrusts a " 0." anywhere.
 fn binutils_version(tool: &str) -> String {
-    format!("tc {tool}, compatible with GNU {tool} 2.40 (tc-{VERSION})\n")
+    format!("GNU {tool} (tc) {BINUTILS_VERSION}\nThis is tc-{VERSION}, which takes the place of GNU's tool.\n")
 }
 
 /// Prints on standard output, where a closed pipe is an error and not a panic.

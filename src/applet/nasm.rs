@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 
 use super::assemble::load;
-use super::cc::depfile::quote;
+use super::depfile::quote;
 use super::flags::{Dashes, Page, Table, add, answer, expand_response_files, flag, harmless, set, utf8};
 use super::{Invocation, VERSION};
 use crate::asm::nasm::{self, Format, Product};

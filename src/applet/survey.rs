@@ -1,4 +1,4 @@
-//! What `nm`, `size` and `objdump` share: visiting each ELF file that the command line names, also inside archives.
+//! What `nm`, `size`, `objdump` and `readelf` share: visiting each ELF file that the command line names, also inside archives.
 
 use std::borrow::Cow;
 use std::ffi::OsStr;

@@ -15,8 +15,8 @@ use super::section::{SECTION_FLAGS, SECTION_KINDS, SectionSpec};
 use super::unit::{Declaration, Point, SymbolKind};
 use crate::id::Id;
 use crate::isa::riscv::relocation::MODIFIERS;
-use crate::isa::x86::att::{Role, Style};
 use crate::isa::x86::{Instruction, Mismatch, Op, Operand};
+use crate::isa::x86::{Role, Style, Syntax};
 use crate::isa::{Label, Modifier, Ref, UnitSymbol, Value};
 use crate::object::{Binding, SectionId, Visibility};
 
@@ -106,14 +106,35 @@ impl Style for Spelling<'_> {
     }
 }
 
-pub fn write_instruction(instruction: &Instruction, names: &[&'static str], out: &mut Vec<u8>) -> Result<(), Mismatch> {
+pub fn write_instruction(
+    instruction: &Instruction,
+    syntax: Syntax,
+    names: &[&'static str],
+    out: &mut Vec<u8>,
+) -> Result<(), Mismatch> {
     out.push(b'\t');
     if instruction.op.has_two_lengths() && matches!(instruction.operands, [Operand::Imm(_)]) {
         out.extend(b"{disp32} ");
     }
-    instruction.write_att(&Spelling(names), out)?;
+    instruction.write(syntax, &Spelling(names), out)?;
     out.push(b'\n');
     Ok(())
+}
+
+/// Assembly in the syntax `own`, with the directives that it needs amid text in the syntax `around`.
+pub fn in_syntax(text: Vec<u8>, own: Syntax, around: Syntax) -> Vec<u8> {
+    if own == around {
+        text
+    } else {
+        [syntax_directive(own), b"\t", text.trim_ascii(), b"\n", syntax_directive(around)].concat()
+    }
+}
+
+fn syntax_directive(syntax: Syntax) -> &'static [u8] {
+    match syntax {
+        Syntax::Att => b"\t.att_syntax\n",
+        Syntax::Intel => b"\t.intel_syntax noprefix\n",
+    }
 }
 
 pub fn write_branch(op: Op, target: Label, out: &mut Vec<u8>) {
@@ -273,7 +294,7 @@ impl Listing {
             b'p' if let Some(&point) = points.get(number as usize) => write_point(point, out),
             _ => _ = write!(out, "{PLACEHOLDER}{}{number}", char::from(letter)),
         };
-        substitute(&code.text, &mut self.text, number_labels);
+        substitute(&in_syntax(code.text.clone(), code.syntax, Syntax::Att), &mut self.text, number_labels);
         if !data.is_empty() {
             self.text.extend(b"\t.push".iter().chain(&self.sections[constants.index()][b"\t.".len()..]));
             substitute(&data, &mut self.text, number_labels);

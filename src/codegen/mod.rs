@@ -248,7 +248,7 @@ where
             cfg: Cfg::default(),
             allocator: LocalAllocator::default(),
             allocation: Allocation::default(),
-            out: asm::Code::new(options.target, options.format),
+            out: asm::Code::new(options.target, options.format).in_intel_syntax_if(options.lists_intel_syntax),
         }
     }
 

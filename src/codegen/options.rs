@@ -56,6 +56,8 @@ pub struct Options {
     pub alignment: Alignment,
     /// `-fno-plt`: functions of other modules are called through the GOT.
     pub avoids_plt: bool,
+    /// `-S -masm=intel`
+    pub lists_intel_syntax: bool,
     /// `-fno-semantic-interposition`: whatever replaces an exported definition does the same.
     pub trusts_own_definitions: bool,
     /// `-Os`
@@ -195,6 +197,7 @@ impl Options {
             entry_padding: EntryPadding::default(),
             alignment: Alignment::default(),
             avoids_plt: false,
+            lists_intel_syntax: false,
             trusts_own_definitions: false,
             favors_size: false,
             is_compact: false,

@@ -209,6 +209,7 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         b"interrupt" => Effect::Interrupt,
         b"mode" => Effect::Mode,
         b"ms_abi" => Effect::Style(CallStyle::Microsoft),
+        b"sysv_abi" => Effect::Style(CallStyle::C),
         b"naked" => Effect::Role(Role::Naked),
         b"no_caller_saved_registers" => Effect::Role(Role::Preserving),
         b"no_instrument_function" => Effect::Mark(Marks::UNTRACED),
@@ -253,8 +254,7 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         b"access" | b"artificial" | b"designated_init" | b"fallthrough" | b"format_arg" | b"nonstring" | b"sentinel"
         | b"warn_if_not_aligned" => Effect::Harmless,
         // These ask for what tc always does. Under `-fcf-protection`, every function can be called through a pointer.
-        b"externally_visible" | b"gcc_struct" | b"may_alias" | b"no_reorder" | b"nocf_check"
-        | b"sysv_abi" => Effect::Harmless,
+        b"externally_visible" | b"gcc_struct" | b"may_alias" | b"no_reorder" | b"nocf_check" => Effect::Harmless,
         // These turn off what tc never does.
         b"no_address_safety_analysis" | b"no_icf" | b"no_sanitize_address" | b"no_sanitize_coverage"
         | b"no_sanitize_thread" | b"no_split_stack" | b"no_stack_limit" => Effect::Harmless,

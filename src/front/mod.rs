@@ -137,6 +137,10 @@ pub struct Options {
     pub keeps_zeros_in_data: bool,
     /// `-mrtd`
     pub callee_pops: bool,
+    /// `-masm=intel`
+    pub has_intel_asm: bool,
+    /// That of a function whose type names none.
+    pub usual_style: crate::ir::CallStyle,
     /// `-traditional-cpp`: macros that would mean something else to a traditional preprocessor are errors.
     pub is_traditional: bool,
     /// What an earlier reading of the file has given as [`Unit::late_registers`].

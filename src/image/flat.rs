@@ -1,4 +1,5 @@
-//! Memory images, which hold nothing but bytes at their load addresses: raw, Intel hex and Motorola S-records.
+//! Memory images, which hold nothing but bytes at their load addresses: raw, Intel hex, Motorola S-records and
+//! Verilog's hex.
 
 use std::borrow::Cow;
 
@@ -9,6 +10,8 @@ use crate::diag::text;
 
 /// Padding to a sector or a page is normal. This much means that a section strayed from the rest.
 const HUGE_GAP: u64 = 1 << 20;
+/// Kernels pad their parts to multiples of this, to map each with large pages.
+const LARGE_PAGE: u64 = 2 << 20;
 const BYTES_PER_RECORD: usize = 16;
 /// The most that the header record says of the file's name.
 const LONGEST_TITLE: usize = 40;
@@ -18,6 +21,8 @@ pub enum Encoding {
     Binary,
     IntelHex,
     SRecords,
+    /// For `$readmemh`, in little-endian words of so many bytes.
+    Verilog(usize),
 }
 
 pub struct Chunk<'a> {
@@ -34,8 +39,8 @@ impl Chunk<'_> {
 
 pub struct Image<'a> {
     /// By address, and none is empty.
-    chunks: Vec<Chunk<'a>>,
-    entry: u64,
+    pub chunks: Vec<Chunk<'a>>,
+    pub entry: u64,
 }
 
 impl<'a> Image<'a> {
@@ -51,6 +56,9 @@ impl<'a> Image<'a> {
             let end = pair[0].end();
             let start = pair[1].address;
             let gap = start.checked_sub(end).filter(|&gap| gap >= HUGE_GAP)?;
+            if end.checked_next_multiple_of(LARGE_PAGE) == Some(start) {
+                return None;
+            }
             let before = text(pair[0].name);
             let after = text(pair[1].name);
             Some(format!(
@@ -76,11 +84,13 @@ impl<'a> Image<'a> {
 
     pub fn encode(&self, encoding: Encoding, file_name: &[u8]) -> Result<Vec<u8>> {
         let end = self.chunks.iter().map(Chunk::end).max().unwrap_or(0);
-        ensure!(encoding == Encoding::Binary || end <= 1 << 32, "this format cannot hold addresses above 4 GiB");
+        let has_short_addresses = matches!(encoding, Encoding::IntelHex | Encoding::SRecords);
+        ensure!(!has_short_addresses || end <= 1 << 32, "this format cannot hold addresses above 4 GiB");
         Ok(match encoding {
             Encoding::Binary => self.binary(end)?,
             Encoding::IntelHex => self.intel_hex(),
             Encoding::SRecords => self.s_records(end, file_name),
+            Encoding::Verilog(width) => self.verilog(width)?,
         })
     }
 
@@ -136,6 +146,25 @@ impl<'a> Image<'a> {
         out
     }
 
+    /// Its addresses count words.
+    fn verilog(&self, width: usize) -> Result<Vec<u8>> {
+        let mut out = String::new();
+        for chunk in &self.chunks {
+            ensure!(
+                chunk.address.is_multiple_of(width as u64),
+                "'{}' does not start at a whole word",
+                text(chunk.name)
+            );
+            let address = chunk.address / width as u64;
+            out += &format!("@{address:0digits$X}\r\n", digits = if address >> 32 == 0 { 8 } else { 16 });
+            for row in chunk.data.chunks(BYTES_PER_RECORD) {
+                let word = |bytes: &[u8]| bytes.iter().rev().map(|byte| format!("{byte:02X}")).collect::<String>();
+                out += &(row.chunks(width).map(word).collect::<Vec<_>>().join(" ") + "\r\n");
+            }
+        }
+        Ok(out.into())
+    }
+
     fn s_records(&self, end: u64, title: &[u8]) -> Vec<u8> {
         let mut out = Vec::new();
         let mut record = |kind: usize, width: usize, address: u64, bytes: &[u8]| {
@@ -157,7 +186,8 @@ impl<'a> Image<'a> {
 }
 
 /// The types of records in Intel hex.
-enum HexRecord {
+#[derive(Clone, Copy)]
+pub(super) enum HexRecord {
     Data = 0,
     EndOfFile = 1,
     Segment = 2,

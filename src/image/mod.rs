@@ -4,6 +4,9 @@ pub mod ape;
 mod elf;
 pub mod flat;
 mod multiboot;
+mod pe;
+pub mod records;
+pub mod uefi;
 
 use anyhow::{Result, bail};
 
@@ -17,6 +20,7 @@ pub use elf::zeroed;
 pub enum Format {
     Elf,
     Flat(flat::Encoding),
+    Uefi(uefi::Style),
 }
 
 impl Format {
@@ -26,13 +30,16 @@ impl Format {
             b"binary" => Self::Flat(flat::Encoding::Binary),
             b"ihex" => Self::Flat(flat::Encoding::IntelHex),
             b"srec" => Self::Flat(flat::Encoding::SRecords),
+            b"verilog" => Self::Flat(flat::Encoding::Verilog(1)),
+            _ if let Some(style) = uefi::Style::named(name) => Self::Uefi(style),
             _ if name == b"elf" || Machine::with_format(name).is_some() => Self::Elf,
             _ => bail!("the format '{}' is not supported; these are: {}", text(name), Self::names()),
         })
     }
 
     pub fn names() -> String {
-        MACHINES.iter().map(|machine| machine.format).chain(["binary", "ihex", "srec"]).collect::<Vec<_>>().join(" ")
+        let plain = MACHINES.iter().map(|machine| machine.format).chain(["binary", "ihex", "srec", "verilog"]);
+        plain.map(str::to_owned).chain(uefi::Style::format_names()).collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -41,6 +48,7 @@ pub fn write(link: &Link) -> Result<Vec<u8>> {
     let bytes = match (format, link.program.options.product) {
         (Format::Elf, Product::Relocatable) => return elf::write_object(link),
         (Format::Elf, _) => elf::write(link)?,
+        (Format::Uefi(style), _) => return uefi::write(link, style),
         (Format::Flat(_), _) if link.program.is_dynamic() => {
             bail!("a flat image cannot be position-independent or use shared libraries")
         }
@@ -70,7 +78,7 @@ fn write_flat(link: &Link, encoding: flat::Encoding) -> Result<Vec<u8>> {
             link.program.warn(warning);
         }
     }
-    let name = link.program.options.output.as_deref().unwrap_or("a.out".as_ref());
+    let name = link.program.options.output_path();
     let mut file = image.encode(encoding, name.as_os_str().as_encoded_bytes())?;
     if ape::is_portable(&file) {
         ape::zip::append(link, &mut file)?;

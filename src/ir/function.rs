@@ -329,6 +329,12 @@ pub enum CallStyle {
     Microsoft,
 }
 
+impl CallStyle {
+    pub fn usual_on(target: crate::target::Target) -> Self {
+        if target.dialect().is_microsoft_abi_usual { Self::Microsoft } else { Self::C }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Call {
     pub callee: Callee,
@@ -391,6 +397,8 @@ pub struct InlineAsm {
     pub template: Arc<[u8]>,
     /// Without operand lists, `%` is an ordinary character.
     pub is_basic: bool,
+    /// `-masm=intel`
+    pub is_intel: bool,
     pub is_volatile: bool,
     /// The outputs, then the inputs, as the template numbers them.
     pub operands: Vec<AsmOperand>,

@@ -42,7 +42,7 @@ pub use options::{
 };
 pub use output::{EmittedRelocation, Link, MissingEntry, Referent};
 pub use program::Program;
-pub use script::{Glob, builtin as builtin_script, number};
+pub use script::{Glob, SortKey, builtin as builtin_script, number};
 pub use synthetic::Synthetic;
 
 use crate::diag::{self, Diagnostics, Reported, Severity, Sources};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::arch::Architecture;
-use super::{Glob, Name, path_of};
+use super::{Glob, Name, SortKey, path_of};
 use crate::host::file::Bytes;
 use crate::object::Object;
 use crate::target::{Arch, Target};
@@ -115,6 +115,8 @@ pub struct Options {
     /// Whether what the input libraries use must be defined. By default, only for executables.
     pub checks_libraries: Option<bool>,
     pub only_warns_of_undefined: bool,
+    /// These may stay undefined in any output.
+    pub forgiven: Vec<Name>,
     /// A weak reference that the link cannot meet is null, and is not left to the loader.
     pub settles_weak_references: bool,
     pub allows_duplicates: bool,
@@ -123,6 +125,8 @@ pub struct Options {
     pub collects_garbage: bool,
     /// `--gc-keep-exported`
     pub keeps_exported: bool,
+    /// `-z start-stop-gc`: a use of `__start_NAME` keeps no section.
+    pub ignores_section_bounds: bool,
     pub prints_garbage: bool,
     pub prints_inputs: bool,
     pub keeps_long_code: bool,
@@ -166,6 +170,8 @@ pub struct Options {
     pub dynamic_flags: u64,
     pub text_relocations: Policy,
     pub forbids_copies: bool,
+    /// `--no-apply-dynamic-relocs`
+    pub blanks_dynamic_sites: bool,
 
     pub flat_base: Option<u64>,
     pub text_segment: Option<u64>,
@@ -183,6 +189,8 @@ pub struct Options {
     pub has_executable_stack: Option<bool>,
     pub stack_size: u64,
     pub orphans: OrphanPolicy,
+    /// `--sort-section`
+    pub section_order: Option<SortKey>,
     pub allows_overlaps: bool,
 
     /// In a portable executable, the offset of the program's headers. Its addresses are as much higher.
@@ -228,6 +236,10 @@ impl Options {
             Some(rest) => path_of(&[self.sysroot.as_os_str().as_bytes(), rest].concat()).into(),
             None => path.into(),
         }
+    }
+
+    pub fn output_path(&self) -> &Path {
+        self.output.as_deref().unwrap_or(Path::new("a.out"))
     }
 
     pub fn architecture(&self) -> &'static Architecture {
@@ -308,8 +320,8 @@ pub struct Runtime {
     pub name: &'static str,
     /// The names for `-l` that it stands in for, if no such library is found.
     pub stands_for: Vec<&'static str>,
-    /// A bare `ld -shared` leaves routines for a later link to define, and takes only the code that unloads it.
-    pub is_only_for_unloading: bool,
+    /// It is for a bare `ld -shared`, which leaves to the loader whatever a process must have only once.
+    pub is_for_bare_library: bool,
     /// `-static-libgcc`
     pub keeps_own_unwinder: bool,
     /// Builds or loads the archive, for the target that the inputs seem to be for.

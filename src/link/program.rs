@@ -29,6 +29,10 @@ pub struct Program {
     pub arch: &'static Architecture,
     pub script: &'static Script,
     pub files: Vec<InputFile>,
+    /// The paths of all that was read: objects, archives, libraries and scripts.
+    pub paths: Vec<Name>,
+    /// The file of a script's `STARTUP`, whose sections come before those of the others.
+    pub startup_file: Option<FileId>,
     /// By file.
     pub file_flags: Vec<FileFlags>,
     pub sections: Vec<InputSection>,
@@ -66,6 +70,8 @@ impl Program {
             options,
             script: Box::leak(Box::default()),
             files: vec![InputFile::INTERNAL],
+            paths: Vec::new(),
+            startup_file: None,
             file_flags: vec![FileFlags::default()],
             sections: Vec::new(),
             symbols: Symbols::new(),
@@ -174,6 +180,7 @@ impl Program {
             && symbol.traits & (Traits::REQUIRED | Traits::PREEMPTIBLE) == Traits::REQUIRED
             && self.options.allows_undefined != Some(true)
             && !self.options.only_warns_of_undefined
+            && !self.options.forgiven.contains(&symbol.name)
     }
 
     pub fn entry_symbol(&self) -> Option<SymbolId> {

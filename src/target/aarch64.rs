@@ -19,6 +19,9 @@ bitflags::bitflags! {
         const SB = 1 << 7;
         const AES = 1 << 8;
         const SHA2 = 1 << 9;
+        const SHA3 = 1 << 10;
+        const SM4 = 1 << 11;
+        const MEMTAG = 1 << 12;
     }
 }
 
@@ -27,6 +30,8 @@ const V8_1: Extensions = V8_0.union(Extensions::CRC).union(Extensions::LSE);
 const V8_3: Extensions = V8_1.union(Extensions::RCPC).union(Extensions::PAUTH);
 const V8_5: Extensions = V8_3.union(Extensions::SB);
 const CRYPTO: Extensions = Extensions::AES.union(Extensions::SHA2);
+/// What `+crypto` also means, from Armv8.4 on. tc allows it with any version.
+const LATER_CRYPTO: Extensions = Extensions::SHA3.union(Extensions::SM4);
 
 /// The cores that have Armv8.0. Any other is taken to have every extension.
 const FIRST_CORES: &str = "\
@@ -39,7 +44,7 @@ const CORES_WITH_32_BITS: &str = "\
     cortex-r8 cortex-r52";
 
 /// The extensions that imply Advanced SIMD, and that tc knows no more of.
-const NEEDING_SIMD: &str = "dotprod rdma compnum i8mm bf16 sm4 f32mm f64mm";
+const NEEDING_SIMD: &str = "dotprod rdma compnum i8mm bf16 f32mm f64mm";
 
 /// The parts of a `target` attribute that ask for nothing but what tc does anyway, or for speed.
 const USUAL_CHOICES: &str = "\
@@ -90,7 +95,11 @@ impl Extensions {
     }
 
     fn named(name: &str) -> Self {
-        if name == "crypto" { CRYPTO } else { Self::from_name(&name.to_uppercase()).unwrap_or(Self::empty()) }
+        if name == "crypto" {
+            CRYPTO | LATER_CRYPTO
+        } else {
+            Self::from_name(&name.to_uppercase()).unwrap_or(Self::empty())
+        }
     }
 
     fn brought_by(name: &str) -> Self {
@@ -98,7 +107,7 @@ impl Extensions {
             | match name {
                 "fp16" => Self::FP,
                 "fp16fml" => Self::FP | Self::FP16,
-                "simd" | "crypto" | "aes" | "sha2" => V8_0,
+                "simd" | "crypto" | "aes" | "sha2" | "sm4" => V8_0,
                 "sha3" => V8_0 | Self::SHA2,
                 _ if name.starts_with("sve") || name.starts_with("sme") => V8_0 | Self::FP16,
                 _ if lists(NEEDING_SIMD, name) => V8_0,
@@ -109,8 +118,9 @@ impl Extensions {
     fn needing(name: &str) -> Self {
         Self::named(name)
             | match name {
-                "fp" => Self::SIMD | Self::FP16 | CRYPTO,
-                "simd" => CRYPTO,
+                "fp" => Self::SIMD | Self::FP16 | CRYPTO | LATER_CRYPTO,
+                "simd" => CRYPTO | LATER_CRYPTO,
+                "sha2" => Self::SHA3,
                 _ => Self::empty(),
             }
     }

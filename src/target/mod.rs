@@ -76,6 +76,8 @@ pub enum System {
     Ape,
     /// The systems of Cosmopolitan Libc.
     Cosmo,
+    /// The firmware, before a system has started.
+    Uefi,
     /// Bare metal.
     None,
 }
@@ -137,6 +139,7 @@ impl Target {
             "linux-tc" => System::LinuxTc,
             "ape" if matches!(arch, Arch::X86_64 | Arch::Aarch64) => System::Ape,
             "cosmo" | "linux-cosmo" if arch == Arch::X86_64 => System::Cosmo,
+            "uefi" if matches!(arch, Arch::X86_64 | Arch::Aarch64) => System::Uefi,
             "none" | "elf" | "none-elf" => System::None,
             _ => return None,
         };
@@ -150,6 +153,7 @@ impl Target {
             ensure!(!machine.is_some_and(|name| name.starts_with("rv")), "this '-march' needs a RISC-V target");
             let arch = arch.unwrap_or(self.arch);
             ensure!(arch == self.arch || !self.is_portable(), "portable executables have 64 bits");
+            ensure!(arch == self.arch || self.system != System::Uefi, "tc's UEFI programs have 64 bits");
             let generation = Self { arch, ..self }.x86_processor(machine)?.generation;
             return Ok(Self { arch, generation, ..self });
         }
@@ -206,7 +210,7 @@ impl Target {
 
     /// Whether its programs run on Linux, if perhaps not only there.
     pub fn is_linux(self) -> bool {
-        self.system != System::None
+        !matches!(self.system, System::None | System::Uefi)
     }
 
     /// Whether its programs are Actually Portable Executables.
@@ -232,6 +236,7 @@ impl fmt::Display for Target {
             System::Ape if self.is_fat => return f.write_str("ape"),
             System::Ape => "ape",
             System::Cosmo => "cosmo",
+            System::Uefi => "uefi",
             System::None => "none",
         };
         write!(f, "{}-{system}", self.arch.name())

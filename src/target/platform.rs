@@ -16,6 +16,8 @@ pub struct Platform {
     pub pie_copies_objects: bool,
     /// Set if its oldest processors lack instructions that tc uses by default.
     pub oldest_generation: Option<Generation>,
+    /// UEFI programs must leave it alone.
+    pub firmware_register: Option<&'static str>,
 }
 
 const X86_64: Platform = Platform {
@@ -25,6 +27,7 @@ const X86_64: Platform = Platform {
     pie_copies_objects: true,
     pic_costs_a_register: false,
     oldest_generation: None,
+    firmware_register: None,
 };
 
 const I386: Platform = Platform {
@@ -39,6 +42,7 @@ const I386: Platform = Platform {
     pie_copies_objects: false,
     pic_costs_a_register: true,
     oldest_generation: Some(Generation::I386),
+    firmware_register: None,
 };
 
 const RISCV64: Platform = Platform {
@@ -48,6 +52,7 @@ const RISCV64: Platform = Platform {
     pie_copies_objects: false,
     pic_costs_a_register: false,
     oldest_generation: None,
+    firmware_register: None,
 };
 
 const AARCH64: Platform = Platform {
@@ -57,6 +62,7 @@ const AARCH64: Platform = Platform {
     pie_copies_objects: false,
     pic_costs_a_register: false,
     oldest_generation: None,
+    firmware_register: Some("x18"),
 };
 
 impl Target {

@@ -3,11 +3,11 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::job::with_suffix;
 use super::{Goal, Settings};
-use crate::diag;
+use crate::applet::depfile::{quote, rule};
 use crate::front::Dependency;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub struct Dependencies {
     pub path: Option<PathBuf>,
     /// As they are to be written.
     pub targets: Vec<Vec<u8>>,
-    /// Each header gets an empty rule, so that deleting it does not stop `make`.
+    /// `-MP`
     pub has_phony_targets: bool,
 }
 
@@ -48,42 +48,10 @@ impl Settings {
             (false, None) => (with_suffix(source, "d"), with_suffix(source, "o")),
         };
         let listed = found.iter().filter(|header| !header.is_system || asked.headers == Some(Headers::All));
-        let headers = listed.map(|header| quote(&header.path)).collect::<Result<Vec<_>>>()?;
-
-        let mut text =
+        let targets =
             if asked.targets.is_empty() { quote(object.as_os_str().as_bytes())? } else { asked.targets.join(&b' ') };
-        text.push(b':');
-        if source != "-" {
-            text.extend([b" ", &quote(source.as_os_str().as_bytes())?[..]].concat());
-        }
-        for header in headers.iter() {
-            text.extend([b" \\\n ", &header[..]].concat());
-        }
-        text.push(b'\n');
-        for header in headers.iter().filter(|_| asked.has_phony_targets) {
-            text.extend([&header[..], b":\n"].concat());
-        }
+        let source = (source != "-").then(|| source.as_os_str().as_bytes());
+        let text = rule(targets, source, listed.map(|header| &header.path[..]), asked.has_phony_targets)?;
         Ok((asked.path.clone().unwrap_or(path), text))
     }
-}
-
-/// A file's name as `make` must read it.
-pub fn quote(name: &[u8]) -> Result<Vec<u8>> {
-    ensure!(
-        !name.iter().any(|byte| b"\n;".contains(byte)),
-        "a rule for make cannot name '{}'",
-        diag::text(name).escape_debug()
-    );
-    let mut quoted = Vec::with_capacity(name.len());
-    let mut backslashes = 0;
-    for &byte in name.strip_prefix(b"./").unwrap_or(name) {
-        match byte {
-            b' ' | b'\t' | b'#' | b':' => quoted.extend(std::iter::repeat_n(b'\\', backslashes + 1)),
-            b'$' => quoted.push(b'$'),
-            _ => {}
-        }
-        backslashes = if byte == b'\\' { backslashes + 1 } else { 0 };
-        quoted.push(byte);
-    }
-    Ok(quoted)
 }

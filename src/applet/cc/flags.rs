@@ -5,11 +5,12 @@ use std::os::unix::ffi::OsStrExt;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::depfile::{self, Headers};
+use super::depfile::Headers;
 use super::job::Language;
 use super::link::Product;
 use super::probe::GCC_VERSION;
 use super::{Goal, Operand, Question, Settings};
+use crate::applet::depfile;
 use crate::applet::flags::{Dashes, Flag, Table, add, flag, harmless, prefix_map, set, unrecognized, utf8};
 use crate::codegen::{CodeModel, Conventions, EntryPadding, Position, Speculation, Tracing};
 use crate::compile::Timings;
@@ -90,8 +91,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fsigned-char -fno-unsigned-char", "make 'char' signed", |s, _| set(&mut s.compiling.front.char_sign, Some(Sign::Signed))),
         flag("-funsigned-char -fno-signed-char", "make it unsigned", |s, _| set(&mut s.compiling.front.char_sign, Some(Sign::Unsigned))),
         flag("-fshort-enums", "hold each enumeration in the smallest type that fits", |s, _| s.set("short-enums")),
-        flag("-fshort-wchar", "give 'wchar_t' 16 bits, as UEFI does", |s, _| set(&mut s.compiling.front.has_short_wchar, true)),
-        flag("-fno-short-wchar", "", |s, _| set(&mut s.compiling.front.has_short_wchar, false)),
+        flag("-fshort-wchar", "give 'wchar_t' 16 bits, as UEFI does", |s, _| set(&mut s.compiling.has_short_wchar, Some(true))),
+        flag("-fno-short-wchar", "", |s, _| set(&mut s.compiling.has_short_wchar, Some(false))),
         flag("-fms-extensions", "let a struct that has a name be an anonymous member", |s, _| set(&mut s.compiling.front.has_microsoft_extensions, true)),
         flag("-fno-ms-extensions", "", |s, _| set(&mut s.compiling.front.has_microsoft_extensions, false)),
         flag("-fno-toplevel-reorder", "keep all functions, objects and 'asm', in the order of the source", |s, _| set(&mut s.compiling.front.keeps_source_order, true)),
@@ -278,6 +279,8 @@ pub const TABLE: Table<Settings> = Table {
             s.compiling.x86.apply("no-sse");
             set(&mut s.compiling.has_no_x87, true)
         }),
+        flag("-masm=intel", "on x86, use Intel's syntax in 'asm' and with -S", |s, _| set(&mut s.compiling.front.has_intel_asm, true).and(s.require(FlagGroups::X86))),
+        flag("-masm=att", "use AT&T's", |s, _| set(&mut s.compiling.front.has_intel_asm, false).and(s.require(FlagGroups::X86))),
         flag("-mregparm=*", "on i386, pass up to 3 words in registers", |s, count| {
             set(&mut s.compiling.register_parameters, number_up_to(3, count)?)
         }),
@@ -380,7 +383,7 @@ pub const TABLE: Table<Settings> = Table {
         // Counts only guide choices, so those that threads have lost or a run has missed need no care.
         harmless("-fprofile-correction -fprofile-partial-training -fprofile-update=* -fprofile-reproducible=*"),
         // tc's code always does what these ask.
-        for_x86("-minline-all-stringops -mtls-dialect=gnu -masm=att -mieee-fp -mno-stack-arg-probe"),
+        for_x86("-minline-all-stringops -mtls-dialect=gnu -mieee-fp -mno-stack-arg-probe"),
         // A thunk always takes its target in a register.
         for_x86("-mindirect-branch-register"),
         for_aarch64("-mlittle-endian -mno-outline-atomics -mno-fix-cortex-a53-835769 -mtls-dialect=desc"),

@@ -51,7 +51,7 @@ impl Settings {
 
     fn product(&self) -> Product {
         let is_fixed = self.position() == Position::Fixed || self.linking.is_static || self.linking.is_flat;
-        let is_usual_pie = !is_fixed && self.target.system == System::LinuxGnu;
+        let is_usual_pie = !is_fixed && self.target.system == System::LinuxGnu || self.target.system == System::Uefi;
         self.linking.product.unwrap_or(if is_usual_pie { Product::PositionIndependent } else { Product::Executable })
     }
 
@@ -65,7 +65,7 @@ impl Settings {
             !links_statically || matches!(product, Product::Executable | Product::Relocatable),
             "this target links statically"
         );
-        let is_static = chosen.is_static || links_statically || system == System::None;
+        let is_static = chosen.is_static || links_statically || !self.target.is_linux();
         let needs_sysroot = system == System::LinuxMusl && !chosen.has_no_libraries && product != Product::Relocatable;
         ensure!(!needs_sysroot || self.sysroot.is_some(), "'--sysroot' must name the folder that musl is installed in");
         let uses_library = !chosen.has_no_libraries && product != Product::Relocatable;
@@ -135,6 +135,13 @@ impl Settings {
                 } else if chosen.has_no_libraries && !asks_for_libc {
                     runtime.target.system = System::None;
                 }
+                arguments.extend(inputs);
+            }
+            System::Uefi => {
+                let format = format!("--oformat=efi-app-{}", self.target.arch.name());
+                // The first page is for the PE headers.
+                arguments.extend(words([&format, "-e", "efi_main", "-Ttext-segment=0x1000"]));
+                arguments.extend(words(["-zmax-page-size=0x1000", "-znorelro", "-znotext"]));
                 arguments.extend(inputs);
             }
             System::None => arguments.extend(inputs),

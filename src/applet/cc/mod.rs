@@ -1,6 +1,6 @@
 //! `cc` and `cpp`: the driver, which takes each input as far as the command line asks.
 
-pub mod depfile;
+mod depfile;
 mod flags;
 mod job;
 mod link;

@@ -13,6 +13,7 @@ use crate::compile::{Options, StackLimits, runtime};
 use crate::diag::PrefixMap;
 use crate::front::{self, Folder, MacroChange, SearchPath};
 use crate::instrument::Sanitizer;
+use crate::ir::CallStyle;
 use crate::ir::debug::Level;
 use crate::opt;
 use crate::target::{Arch, Features, Restrictions, System, Target, aarch64, x86};
@@ -32,6 +33,7 @@ pub struct Compiling {
     pub last_folders: Vec<PathBuf>,
     pub has_no_standard_folders: bool,
     pub is_freestanding: Option<bool>,
+    pub has_short_wchar: Option<bool>,
     pub position: Option<Position>,
     pub unwind_tables: Option<bool>,
     pub debug_prefixes: PrefixMap,
@@ -122,6 +124,8 @@ impl Settings {
             is_optimizing: chosen.goal.is_some(),
             favors_size: back.favors_size,
             guard_symbol: self.guard_symbol(),
+            has_short_wchar: chosen.has_short_wchar.unwrap_or(target.system == System::Uefi),
+            usual_style: CallStyle::usual_on(target),
             callee_pops: back.conventions.contains(Conventions::CALLEE_POPS) && target.dialect().has_i386_conventions,
             has_no_builtins: chosen.front.has_no_builtins || is_freestanding,
             ..chosen.front.clone()
@@ -149,7 +153,8 @@ impl Settings {
     /// As in Debian's gcc, code for glibc suits a position-independent executable unless a flag says otherwise.
     pub(super) fn position(&self) -> Position {
         let is_hosted = self.target.system == System::LinuxGnu && self.compiling.code_model != Some(CodeModel::Kernel);
-        self.compiling.position.unwrap_or(if is_hosted { Position::Pie } else { Position::Fixed })
+        let moves = is_hosted || self.target.system == System::Uefi;
+        self.compiling.position.unwrap_or(if moves { Position::Pie } else { Position::Fixed })
     }
 
     fn features(&self) -> Features {
@@ -213,6 +218,7 @@ impl Settings {
             trusts_own_definitions: chosen.trusts_own_definitions,
             position: self.position(),
             format: if self.goal == Goal::Assembly { Format::Text } else { Format::Object },
+            lists_intel_syntax: self.goal == Goal::Assembly && chosen.front.has_intel_asm,
             function_sections: chosen.function_sections,
             data_sections: chosen.data_sections,
             unwind_tables: chosen.unwind_tables.unwrap_or(target.is_linux() && !target.is_portable())
@@ -239,7 +245,9 @@ impl Settings {
             verifies: chosen.verifies || usual.verifies,
             ..usual.restricted(self.features().restrictions)
         };
-        let fixed_registers = codegen::fixed_registers(&options, &chosen.fixed_registers)?;
+        let mut names = chosen.fixed_registers.clone();
+        names.extend(target.platform().firmware_register.filter(|_| target.system == System::Uefi).map(String::from));
+        let fixed_registers = codegen::fixed_registers(&options, &names)?;
         self.protected(codegen::Options { fixed_registers, ..options })
     }
 

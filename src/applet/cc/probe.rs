@@ -76,7 +76,7 @@ impl Settings {
             System::LinuxGnu => Architecture::of(self.target.arch).library_folders,
             System::LinuxMusl => &["=/lib", "=/usr/lib"],
             System::Cosmo => super::link::COSMO_FOLDERS,
-            System::LinuxTc | System::Ape | System::None => &[],
+            System::LinuxTc | System::Ape | System::Uefi | System::None => &[],
         };
         let root = self.sysroot.as_deref().unwrap_or(Path::new("/"));
         folders.iter().map(|folder| root.join(folder.trim_start_matches("=/"))).filter(|path| path.is_dir()).collect()

@@ -13,8 +13,8 @@ use crate::diag::did_you_mean;
 use crate::image::Format;
 use crate::link::arch::ARCHITECTURES;
 use crate::link::{
-    BuildId, Filtee, Glob, Name, Options, OrphanPolicy, Policy, Product, SectionStart, Source, Strip, StripLocals,
-    Symbolic,
+    BuildId, Filtee, Glob, Name, Options, OrphanPolicy, Policy, Product, SectionStart, SortKey, Source, Strip,
+    StripLocals, Symbolic,
 };
 use crate::object::elf::names::*;
 
@@ -64,6 +64,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("--no-allow-shlib-undefined", "refuse that, even for a library", |s, _| set(&mut s.options.checks_libraries, Some(true))),
         flag("--unresolved-symbols=", "ignore-all or report-all", unresolved),
         flag("--warn-unresolved-symbols", "only warn of undefined symbols", |s, _| set(&mut s.options.only_warns_of_undefined, true)),
+        flag("--noinhibit-exec", "the same; other errors still leave no output", |s, _| set(&mut s.options.only_warns_of_undefined, true)),
+        flag("--ignore-unresolved-symbol=", "let this symbol be undefined", |s, v| add(&mut s.options.forgiven, leak(v))),
         flag("--error-unresolved-symbols", "refuse them", |s, _| set(&mut s.options.only_warns_of_undefined, false)),
         flag("--allow-multiple-definition", "let the first definition win", |s, _| set(&mut s.options.allows_duplicates, true)),
         flag("--gc-sections", "drop unused sections", |s, _| set(&mut s.options.collects_garbage, true)),
@@ -140,6 +142,9 @@ pub const TABLE: Table<Settings> = Table {
             set(&mut s.options.has_writable_code, false)
         }),
         flag("--orphan-handling=", "place, warn or error", orphans),
+        flag("--sort-section=", "sort what each pattern takes, by name or alignment", section_order),
+        flag("--no-apply-dynamic-relocs", "leave zeros where the loader is to store addresses", |s, _| set(&mut s.options.blanks_dynamic_sites, true)),
+        flag("--apply-dynamic-relocs", "store them as for an image that has not moved", |s, _| set(&mut s.options.blanks_dynamic_sites, false)),
         flag("--no-check-sections", "let sections overlap", |s, _| set(&mut s.options.allows_overlaps, true)),
         flag("--check-sections", "refuse that", |s, _| set(&mut s.options.allows_overlaps, false)),
 
@@ -154,6 +159,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-q --emit-relocs", "keep the relocations in the output", |s, _| set(&mut s.options.emits_relocations, true)),
         flag("--Map=", "write a map of the layout", |s, v| set(&mut s.map, Some(v.into()))),
         flag("-M --print-map", "print that map", |s, _| set(&mut s.map, Some("-".into()))),
+        flag("--dependency-file=", "write a rule for make that lists the inputs", |s, v| set(&mut s.depfile, Some(v.into()))),
         flag("--cref", "list the files that use each symbol", |s, _| set(&mut s.options.has_cross_references, true)),
         flag("-y% --trace-symbol=", "tell which files mention this symbol", |s, v| add(&mut s.options.traced, leak(v))),
         flag("-t --trace", "print the name of each input", |s, _| set(&mut s.options.prints_inputs, true)),
@@ -184,14 +190,15 @@ pub const TABLE: Table<Settings> = Table {
         harmless("--plugin= --plugin-opt="),
         // They ask for what tc does anyway.
         harmless("-EL --no-copy-dt-needed-entries --no-add-needed --no-ld-generated-unwind-info --no-relax-gp --warn-once"),
+        harmless("--pic-veneer"),
         // They only save room in the output.
         harmless("--sort-common --sort-common=* --relax-gp --compress-debug-sections="),
         // They only tune or measure the linker itself.
         harmless("--reduce-memory-overheads --no-keep-memory --hash-size= --stats"),
         // They only change messages. Inputs that do not match are still refused.
         harmless("--demangle --no-demangle --no-warn-mismatch --no-warn-search-mismatch"),
-        // GNU ld ignores it too.
-        harmless("-g"),
+        // GNU ld ignores these too, for ELF.
+        harmless("-g --warn-constructors"),
     ],
 };
 
@@ -243,9 +250,10 @@ const KEYWORDS: &[Keyword] = &[
     Keyword { name: "x86-64-v2",         apply: |options, _| need_level(options, "x86-64-v2") },
     Keyword { name: "x86-64-v3",         apply: |options, _| need_level(options, "x86-64-v3") },
     Keyword { name: "x86-64-v4",         apply: |options, _| need_level(options, "x86-64-v4") },
+    Keyword { name: "start-stop-gc",     apply: |options, _| options.ignores_section_bounds = true },
+    Keyword { name: "nostart-stop-gc",   apply: |options, _| options.ignores_section_bounds = false },
     // These ask for what tc does anyway.
     Keyword { name: "combreloc",         apply: |_, _| () },
-    Keyword { name: "nostart-stop-gc",   apply: |_, _| () },
     Keyword { name: "nopack-relative-relocs", apply: |_, _| () },
     // These change only the order or the size of the loader's table of relocations.
     Keyword { name: "nocombreloc",       apply: |_, _| () },
@@ -346,6 +354,14 @@ fn unresolved(settings: &mut Settings, word: &OsStr) -> Result<()> {
     settings.options.allows_undefined = Some(!in_objects);
     settings.options.checks_libraries = Some(in_libraries);
     Ok(())
+}
+
+fn section_order(settings: &mut Settings, word: &OsStr) -> Result<()> {
+    match word.as_bytes() {
+        b"name" => set(&mut settings.options.section_order, Some(SortKey::Name)),
+        b"alignment" => set(&mut settings.options.section_order, Some(SortKey::Alignment)),
+        _ => bail!("expected name or alignment"),
+    }
 }
 
 fn orphans(settings: &mut Settings, word: &OsStr) -> Result<()> {

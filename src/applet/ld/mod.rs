@@ -4,12 +4,12 @@ mod ape;
 mod flags;
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
 use super::flags::{Page, expand_response_files, leak};
-use super::{Invocation, binutils_version, print};
+use super::{Invocation, binutils_version, depfile, print};
 use crate::compile::lto;
 use crate::compile::runtime::Library;
 use crate::host::file::{self, Mode};
@@ -53,6 +53,7 @@ struct Settings {
     saved_styles: Vec<InputStyle>,
     banner: Option<Banner>,
     map: Option<PathBuf>,
+    depfile: Option<PathBuf>,
     prints_memory_usage: bool,
     has_fatal_warnings: bool,
     keeps_own_unwinder: bool,
@@ -87,7 +88,7 @@ pub fn run(invocation: Invocation) -> Result<()> {
             } else {
                 library(invocation.target.unwrap_or_default()).stands_for()
             },
-            is_only_for_unloading: is_library,
+            is_for_bare_library: is_library,
             keeps_own_unwinder: settings.keeps_own_unwinder,
             archive: Box::new(move |guess: Target| {
                 let system = invocation.target.map_or(guess.system, |target| target.system);
@@ -119,7 +120,7 @@ fn carry_out(target: Option<Target>, arguments: Vec<Argument>) -> Result<Option<
 fn write(linked: Option<Linked>) -> Result<()> {
     let Some(Linked { link, bytes }) = linked else { return Ok(()) };
     let mode = if link.program.options.is_partial() { Mode::Data } else { Mode::Executable };
-    file::write(link.program.options.output.as_deref().unwrap_or(Path::new("a.out")), mode, &bytes)
+    file::write(link.program.options.output_path(), mode, &bytes)
 }
 
 impl Settings {
@@ -143,7 +144,7 @@ impl Settings {
                     settings.add(Source::LastResort(Runtime {
                         name: Library::NAME,
                         stands_for: library.stands_for(),
-                        is_only_for_unloading: false,
+                        is_for_bare_library: false,
                         keeps_own_unwinder: settings.keeps_own_unwinder,
                         archive: Box::new(move |_| library.load()),
                     }))?;
@@ -206,6 +207,12 @@ impl Settings {
         }
         let bytes = image::write(link)?;
         ensure!(!(self.has_fatal_warnings && link.program.has_warned()), "warnings are errors under --fatal-warnings");
+        if let Some(path) = &self.depfile {
+            let mut seen = hashbrown::HashSet::new();
+            let inputs = link.program.paths.iter().copied().filter(|&path| seen.insert(path));
+            let target = depfile::quote(link.program.options.output_path().as_os_str().as_encoded_bytes())?;
+            file::write(path, Mode::Data, &depfile::rule(target, None, inputs, true)?)?;
+        }
         Ok(Some(Linked { link, bytes }))
     }
 }

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
+use super::convert::PeChoices;
 use super::flags::DEBUG_LINK;
 use super::{Pattern, Settings, Strip};
 use crate::diag::text;
@@ -12,7 +13,7 @@ use crate::link::{Glob, Name};
 use crate::object::edit::Editable;
 use crate::object::elf::Machine;
 use crate::object::elf::names::*;
-use crate::object::{Binding, Object, Place, Section, Symbol, Visibility, fat, is_debug_section};
+use crate::object::{Binding, Object, Place, Section, SectionId, Symbol, Visibility, fat, is_debug_section};
 
 #[derive(Clone, Copy)]
 pub enum SectionChange {
@@ -35,11 +36,29 @@ pub struct SectionFlags {
 pub enum SymbolChange {
     Keep,
     Remove,
+    RemoveIfUnused,
     Localize,
     /// Localizes all others.
     KeepGlobal,
     Globalize,
     Weaken,
+}
+
+/// `--add-symbol`
+pub struct NewSymbol {
+    /// Its value is an offset in `section`, if it has one.
+    pub symbol: Symbol<'static>,
+    pub section: Option<Name>,
+}
+
+impl NewSymbol {
+    fn placed_in(&self, file: &Editable) -> Result<Symbol<'static>> {
+        let Some(name) = self.section else { return Ok(Symbol { place: Place::Absolute, ..self.symbol.clone() }) };
+        let index = file.object.sections.iter().position(|section| section.name == name);
+        let index = index.with_context(|| format!("there is no section '{}'", text(name)))?;
+        let value = self.symbol.value.wrapping_add(file.placements[index].address);
+        Ok(Symbol { place: Place::Section(SectionId::new(index)), value, ..self.symbol.clone() })
+    }
 }
 
 fn selects(patterns: &[Pattern], name: &[u8]) -> bool {
@@ -49,8 +68,15 @@ fn selects(patterns: &[Pattern], name: &[u8]) -> bool {
 
 impl Settings {
     pub(super) fn edit(&self, file: &mut Editable) -> Result<()> {
-        let is_flat = self.format.map_or(self.is_raw, |format| format != Format::Elf);
-        ensure!(is_flat || (self.gap_fill, self.pad_to) == (None, None), "only flat images can be filled or padded");
+        let format = self.output_format();
+        // Only ELF has room for relocations.
+        let is_flat = format != Format::Elf;
+        ensure!(matches!(format, Format::Flat(_)) || self.pad_to.is_none(), "only flat images can be padded");
+        ensure!(is_flat || self.gap_fill.is_none(), "only flat images can be filled");
+        ensure!(
+            matches!(format, Format::Uefi(_)) || self.pe == PeChoices::default(),
+            "some of the flags are only for PE files"
+        );
         for (name, path) in &self.dumped_sections {
             let section = file.object.sections.iter().find(|section| section.name == *name);
             let section = section.with_context(|| format!("there is no section '{}'", text(name)))?;
@@ -81,6 +107,7 @@ impl Settings {
                 ..Section::default()
             })?;
         }
+        self.addresses.apply(file);
         for section in &mut file.object.sections {
             self.change_section(section, is_flat)?;
             if section.name == fat::SECTION && self.arch.is_none() && !is_flat && self.dumped_sections.is_empty() {
@@ -91,6 +118,9 @@ impl Settings {
             }
         }
         self.edit_symbols(file, drops_debug)?;
+        for new in &self.added_symbols {
+            file.object.symbols.push(new.placed_in(file)?);
+        }
         self.arch.map_or(Ok(()), |arch| file.convert(arch))
     }
 
@@ -140,6 +170,18 @@ impl Settings {
                 }
             }
         }
+        let prefix = self.allocated_prefix.filter(|_| section.flags & SHF_ALLOC != 0).unwrap_or(self.section_prefix);
+        if !prefix.is_empty() {
+            section.name = [prefix, &section.name].concat().into();
+        }
+        if let Some(count) = self.reversed_bytes.filter(|_| !is_flat || section.flags & SHF_ALLOC != 0) {
+            ensure!(
+                section.data.len().is_multiple_of(count),
+                "the size of '{}' is no multiple of {count}",
+                text(&name)
+            );
+            section.data.to_mut().chunks_mut(count).for_each(<[u8]>::reverse);
+        }
         Ok(())
     }
 
@@ -171,6 +213,7 @@ impl Settings {
             ensure!(!(is_removed && is_used), "'{}' cannot be removed: a relocation uses it", text(&symbol.name));
             let is_wanted = match self.strip {
                 Some(Strip::All) => false,
+                _ if changes.contains(&SymbolChange::RemoveIfUnused) => false,
                 _ if needs_markers && matches!(*symbol.name, [b'$', b'x' | b'd'] | [b'$', b'x' | b'd', b'.', ..]) => {
                     true
                 }

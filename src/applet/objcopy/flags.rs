@@ -6,17 +6,20 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::edit::{SectionChange, SectionFlags, SymbolChange};
+use super::addresses::{Which, distance};
+use super::edit::{NewSymbol, SectionChange, SectionFlags, SymbolChange};
 use super::{Pattern, Settings, Strip};
 use crate::applet::binutils_version;
-use crate::applet::flags::{Dashes, Table, add, answer, flag, leak, number, set};
+use crate::applet::flags::{Dashes, Table, add, answer, flag, leak, number, set, utf8};
 use crate::diag::text;
 use crate::host::file;
-use crate::image::Format;
+use crate::image::flat::Encoding;
+use crate::image::{Format, uefi};
 use crate::link::{Glob, Name};
 use crate::object::edit::compress::Compression;
 use crate::object::elf::Machine;
 use crate::object::elf::names::*;
+use crate::object::{Binding, Symbol};
 
 pub const DEBUG_LINK: Name = b".gnu_debuglink";
 
@@ -37,9 +40,9 @@ macro_rules! with_common_flags {
         flag("-x --discard-all", "remove local symbols", |s, _| set(&mut s.discards_locals, true)),
         flag("-w --wildcard", "take symbols' names as patterns", |s, _| set(&mut s.has_wildcards, true)),
         flag("-p --preserve-dates", "keep the input's date", |s, _| set(&mut s.keeps_dates, true)),
-        flag("-I+ --input-target=", "binary: wrap the input as data", |s, v| s.read_as(v)),
-        flag("-O+ --output-target=", "write binary, ihex, srec, an ELF format or pei-x86-64", |s, v| s.write_as(v)),
-        flag("-F+ --target=", "both of those", |s, v| s.read_as(v).and_then(|()| s.write_as(v))),
+        flag("-I+ --input-target=", "binary: wrap the input as data; or ihex or srec", |s, v| s.read_as(v)),
+        flag("-O+ --output-target=", "write one of the formats below", |s, v| s.write_as(v)),
+        flag("-F+ --target=", "both of those", |s, v| s.use_format(v)),
         flag("-X --discard-locals", "remove the assembler's own labels", |s, _| set(&mut s.discards_labels, true)),
         flag("--remove-relocations=", "remove those of matching sections", |s, v| add(&mut s.unrelocated_sections, pattern(v))),
         flag("-U --disable-deterministic-archives", "keep members' dates, owners and modes", |s, _| set(&mut s.keeps_status, true)),
@@ -77,10 +80,34 @@ pub const OBJCOPY: Table<Settings> = Table {
         }),
         flag("--set-section-alignment=", "set SECTION=BYTES", |s, v| {
             let (name, align) = pair(v)?;
-            let align = number(OsStr::from_bytes(align))?;
-            ensure!(align.is_power_of_two(), "an alignment must be a power of two");
+            let align = power_of_two(OsStr::from_bytes(align))?;
             add(&mut s.section_changes, (Glob::new(name), SectionChange::Align(align)))
         }),
+        flag("--prefix-sections=", "start all sections' names with this", |s, v| set(&mut s.section_prefix, leak(v))),
+        flag("--prefix-alloc-sections=", "only those that take memory", |s, v| set(&mut s.allocated_prefix, Some(leak(v)))),
+        flag("--reverse-bytes=", "reverse each group of so many bytes", |s, v| set(&mut s.reversed_bytes, Some(power_of_two(v)? as usize))),
+        flag("--change-section-lma=", "move where it is loaded: SECTION=ADDRESS, or + or - a distance", |s, v| s.addresses.add(Which::Load, v)),
+        flag("--change-section-vma=", "move where it runs", |s, v| s.addresses.add(Which::Run, v)),
+        flag("--change-section-address= --adjust-section-vma=", "move both", |s, v| s.addresses.add(Which::Both, v)),
+        flag("--change-addresses= --adjust-vma=", "move the other sections and the entry point this far", |s, v| {
+            s.addresses.distance = distance(v)?;
+            set(&mut s.addresses.entry_distance, distance(v)?)
+        }),
+        flag("--change-start= --adjust-start=", "move only the entry point", |s, v| set(&mut s.addresses.entry_distance, distance(v)?)),
+        flag("--set-start=", "set the entry point", |s, v| set(&mut s.addresses.entry, Some(number(v)?))),
+        flag("--no-change-warnings --no-adjust-warnings", "do not warn if no section has such a name", |s, _| set(&mut s.addresses.is_silent, true)),
+        flag("--change-warnings --adjust-warnings", "do (the default)", |s, _| set(&mut s.addresses.is_silent, false)),
+        flag("--verilog-data-width=", "the bytes in a word of Verilog's hex", |s, v| {
+            ensure!(power_of_two(v)? <= 16, "expected 1, 2, 4, 8 or 16");
+            set(&mut s.verilog_width, Some(number(v)? as usize))
+        }),
+        flag("--subsystem=", "for PE: efi-app, efi-bsd, efi-rtd or a number, then perhaps :MAJOR.MINOR", subsystem),
+        flag("--image-base=", "for PE: the address of the headers", |s, v| set(&mut s.pe.base, Some(number(v)?))),
+        flag("--section-alignment=", "for PE: that of sections in memory", |s, v| set(&mut s.pe.section_align, Some(power_of_two(v)?))),
+        flag("--file-alignment=", "for PE: that of sections in the file", |s, v| set(&mut s.pe.file_align, Some(power_of_two(v)?))),
+        flag("--add-symbol=", "add NAME=[SECTION:]VALUE[,FLAG]...", new_symbol),
+        flag("--strip-unneeded-symbol=", "remove this symbol, if no relocation uses it", |s, v| s.symbol(v, SymbolChange::RemoveIfUnused)),
+        flag("--strip-unneeded-symbols=", "the same, for each name in a file", |s, v| s.symbols(v, SymbolChange::RemoveIfUnused)),
         flag("--add-gnu-debuglink=", "name the file with the debug information", debug_link),
         flag("--redefine-sym=", "rename the symbol OLD=NEW", |s, v| add(&mut s.renamed_symbols, pair(v)?)),
         flag("--redefine-syms=", "the same, for each line 'OLD NEW' of a file", |s, path| {
@@ -144,18 +171,69 @@ impl Settings {
     }
 
     fn read_as(&mut self, format: &OsStr) -> Result<()> {
-        let is_readable = format == "binary" || Format::parse(format.as_bytes())? == Format::Elf;
-        ensure!(is_readable, "'{}' can be written but not read", format.display());
-        set(&mut self.is_raw, format == "binary")
+        match Format::parse(format.as_bytes())? {
+            Format::Elf => set(&mut self.flat_input, None),
+            Format::Flat(Encoding::Verilog(_)) | Format::Uefi(_) => {
+                bail!("'{}' can be written but not read", format.display())
+            }
+            Format::Flat(encoding) => set(&mut self.flat_input, Some(encoding)),
+        }
+    }
+
+    /// `--target` names the input's format too, unless that is one that only ELF is turned into.
+    fn use_format(&mut self, format: &OsStr) -> Result<()> {
+        self.write_as(format)?;
+        if matches!(self.format, Some(Format::Uefi(_))) { Ok(()) } else { self.read_as(format) }
     }
 
     fn write_as(&mut self, format: &OsStr) -> Result<()> {
-        if format == "pei-x86-64" {
-            return set(&mut self.extracts_pe, true);
-        }
         self.arch = Machine::with_format(format.as_bytes()).map(|machine| machine.arch);
         set(&mut self.format, Some(Format::parse(format.as_bytes())?))
     }
+}
+
+fn power_of_two(word: &OsStr) -> Result<u64> {
+    Some(number(word)?)
+        .filter(|number| number.is_power_of_two() && *number <= 1 << 30)
+        .context("expected a power of two")
+}
+
+fn subsystem(settings: &mut Settings, word: &OsStr) -> Result<()> {
+    let word = utf8(word)?;
+    let (name, version) = word.split_once(':').map_or((word, None), |(name, version)| (name, Some(version)));
+    if let Some(version) = version {
+        let (major, minor) = version.split_once('.').unwrap_or((version, "0"));
+        settings.pe.version = Some([major.parse()?, minor.parse()?]);
+    }
+    let number = match name {
+        "efi-app" => uefi::APPLICATION,
+        "efi-bsd" => uefi::BOOT_SERVICE_DRIVER,
+        "efi-rtd" => uefi::RUNTIME_DRIVER,
+        _ => number(name.as_ref())?.try_into()?,
+    };
+    set(&mut settings.pe.subsystem, Some(number))
+}
+
+fn new_symbol(settings: &mut Settings, word: &OsStr) -> Result<()> {
+    let (name, rest) = pair(word)?;
+    let mut fields = rest.split(|&byte| byte == b',');
+    let place = fields.next().unwrap_or_default();
+    let (section, value) = split(place, b':').map_or((None, place), |(section, value)| (Some(section), value));
+    let value = number(OsStr::from_bytes(value))?;
+    let mut symbol = Symbol { name: name.into(), value, binding: Binding::Global, ..Symbol::default() };
+    for field in fields {
+        match field {
+            b"global" | b"export" => symbol.binding = Binding::Global,
+            b"local" => symbol.binding = Binding::Local,
+            b"weak" => symbol.binding = Binding::Weak,
+            b"function" => symbol.kind = STT_FUNC,
+            b"object" => symbol.kind = STT_OBJECT,
+            b"file" => symbol.kind = STT_FILE,
+            b"indirect-function" => symbol.kind = STT_GNU_IFUNC,
+            _ => bail!("the symbol flag '{}' is unknown or not supported", text(field)),
+        }
+    }
+    add(&mut settings.added_symbols, NewSymbol { symbol, section })
 }
 
 fn binary_architecture(settings: &mut Settings, name: &OsStr) -> Result<()> {

@@ -1,5 +1,7 @@
 //! `objcopy` and `strip`, which is `objcopy` with other defaults.
 
+mod addresses;
+mod convert;
 mod edit;
 mod flags;
 
@@ -9,22 +11,22 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use self::edit::{SectionChange, SymbolChange};
+use self::addresses::Addresses;
+use self::convert::{PeChoices, read_records};
+use self::edit::{NewSymbol, SectionChange, SymbolChange};
 use super::flags::Page;
 use super::{Invocation, print, report};
-use crate::diag::{Reported, Severity, say, text};
-use crate::host::file::{self, Edit, Mode};
-use crate::id::Id;
+use crate::diag::{Reported, text};
+use crate::host::file::{self, Bytes, Edit, Mode};
 use crate::image::Format;
 use crate::image::ape::{self, Portable};
-use crate::image::flat::{Chunk, Encoding, Image};
+use crate::image::flat::Encoding;
 use crate::link::{Glob, Name};
+use crate::object::Object;
 use crate::object::archive::{self, Archive, Index, NewMember, Status, Storage};
 use crate::object::edit::Editable;
 use crate::object::edit::compress::{self, Compression};
-use crate::object::elf::names::SHF_ALLOC;
 use crate::object::elf::{self, File, Machine};
-use crate::object::{Object, SectionId};
 use crate::target::{Arch, Target};
 
 /// Chooses sections by their names.
@@ -46,10 +48,12 @@ enum Strip {
 struct Settings {
     files: Vec<PathBuf>,
     output: Option<PathBuf>,
-    is_raw: bool,
+    /// Absent for ELF.
+    flat_input: Option<Encoding>,
     format: Option<Format>,
-    /// The output is the Windows program in a portable executable.
-    extracts_pe: bool,
+    pe: PeChoices,
+    verilog_width: Option<usize>,
+    addresses: Addresses,
     arch: Option<Arch>,
     /// `-B`
     raw_arch: Option<Arch>,
@@ -65,6 +69,12 @@ struct Settings {
     added_sections: Vec<(Name, Name)>,
     dumped_sections: Vec<(Name, PathBuf)>,
     section_changes: Vec<(Glob, SectionChange)>,
+    section_prefix: Name,
+    /// For those that are allocated, in place of that.
+    allocated_prefix: Option<Name>,
+    /// The bytes of each section are reversed in groups of so many.
+    reversed_bytes: Option<usize>,
+    added_symbols: Vec<NewSymbol>,
     symbol_changes: Vec<(Name, SymbolChange)>,
     /// Each old name with its new one.
     renamed_symbols: Vec<(Name, Name)>,
@@ -92,7 +102,7 @@ pub fn strip_page() -> Page {
 
 pub fn run(invocation: Invocation) -> Result<()> {
     let mut settings = flags::OBJCOPY.read(invocation.arguments)?;
-    if settings.is_raw && settings.format == Some(Format::Elf) {
+    if settings.flat_input.is_some() && settings.format == Some(Format::Elf) {
         settings.arch = settings.arch.or(settings.raw_arch).or(invocation.target.map(|target| target.arch));
     }
     match &settings.files[..] {
@@ -147,9 +157,15 @@ impl Settings {
             Some(Format::Flat(Encoding::Binary)) => "binary",
             Some(Format::Flat(Encoding::IntelHex)) => "ihex",
             Some(Format::Flat(Encoding::SRecords)) => "srec",
+            Some(Format::Flat(Encoding::Verilog(_))) => "verilog",
+            Some(Format::Uefi(_)) => "pei",
             Some(Format::Elf) | None => name(self.arch.or(from)),
         };
         print(&format!("copy from `{input}' [{}] to `{}' [{to}]\n", name(from), output.display()))
+    }
+
+    fn output_format(&self) -> Format {
+        self.format.or(self.flat_input.map(Format::Flat)).unwrap_or(Format::Elf)
     }
 
     fn write_elf(&self, file: &Editable) -> Result<Vec<u8>> {
@@ -161,23 +177,25 @@ impl Settings {
     }
 
     fn transform(&self, bytes: &[u8], input: &Path, output: &Path) -> Result<(Vec<u8>, Mode)> {
-        if !self.is_raw && ape::is_portable(bytes) {
-            return self.transform_portable(&Portable::parse(bytes), input, output);
-        }
-        ensure!(!self.extracts_pe, "only a portable executable can become a PE file");
-        if !self.is_raw && archive::is_archive(bytes) {
-            return Ok((self.transform_archive(bytes, input, output)?, Mode::Data));
-        }
         let arch = self.arch.unwrap_or(Target::default().arch);
-        let raw = || Ok(Object::from_raw(arch, input.as_os_str().as_bytes(), bytes).into());
-        let mut file = if self.is_raw { raw() } else { Editable::read(bytes) }?;
-        self.announce(&input.to_string_lossy(), (!self.is_raw).then_some(file.object.arch), output)?;
+        let mut file = match self.flat_input {
+            None if ape::is_portable(bytes) => return self.transform_portable(&Portable::parse(bytes), input, output),
+            None if archive::is_archive(bytes) => {
+                return Ok((self.transform_archive(bytes, input, output)?, Mode::Data));
+            }
+            None => Editable::read(bytes)?,
+            Some(Encoding::Binary) => Object::from_raw(arch, input.as_os_str().as_bytes(), bytes).into(),
+            Some(encoding) => {
+                read_records(&file::plain_text(bytes).unwrap_or_else(|| Bytes::Owned(bytes.into())), encoding, arch)?
+            }
+        };
+        self.announce(&input.to_string_lossy(), self.flat_input.is_none().then_some(file.object.arch), output)?;
         self.edit(&mut file)?;
-        let contents =
-            match self.format.unwrap_or(if self.is_raw { Format::Flat(Encoding::Binary) } else { Format::Elf }) {
-                Format::Elf => self.write_elf(&file)?,
-                Format::Flat(encoding) => self.flatten(&file, encoding, output)?,
-            };
+        let contents = match self.output_format() {
+            Format::Elf => self.write_elf(&file)?,
+            Format::Flat(encoding) => self.flatten(&file, encoding, output)?,
+            Format::Uefi(style) => self.write_uefi(&file, style)?,
+        };
         Ok((contents, if file.is_linked() { Mode::Executable } else { Mode::Data }))
     }
 
@@ -190,9 +208,14 @@ impl Settings {
             && self.symbol_changes.is_empty()
             && self.renamed_symbols.is_empty()
             && self.kept_sections.is_empty()
+            && self.added_symbols.is_empty()
+            && self.addresses.change_nothing()
+            && self.pe == PeChoices::default()
             && (self.gap_fill, self.pad_to) == (None, None);
         let contents = match (self.format, self.strip) {
-            (Some(format), _) => {
+            // The Windows program that it holds.
+            (Some(Format::Uefi(style)), _) if only_strips && style.arch == Arch::X86_64 => file.pe()?,
+            (Some(format @ (Format::Elf | Format::Flat(_))), _) => {
                 let elf = file.elf(self.arch)?;
                 // Without section headers there is nothing to strip.
                 if format != Format::Elf || !only_strips || !File::parse(&elf)?.sections.is_empty() {
@@ -200,7 +223,6 @@ impl Settings {
                 }
                 elf
             }
-            (None, _) if only_strips && self.extracts_pe => file.pe()?,
             (None, Some(Strip::All | Strip::Unneeded)) if only_strips => file.stripped()?,
             _ => bail!("a portable executable can only be stripped, or turned into ELF or PE with '-O'"),
         };
@@ -208,7 +230,7 @@ impl Settings {
     }
 
     fn transform_archive(&self, bytes: &[u8], input: &Path, output: &Path) -> Result<Vec<u8>> {
-        ensure!(self.format.is_none_or(|format| format == Format::Elf), "an archive cannot become a flat image");
+        ensure!(self.format.is_none_or(|format| format == Format::Elf), "an archive can only hold ELF files");
         let archive = Archive::parse(bytes)?;
         let members = archive.members()?;
         let mut contents = Vec::with_capacity(members.len());
@@ -232,22 +254,5 @@ impl Settings {
         self.announce(label, Some(file.object.arch), output)?;
         self.edit(&mut file)?;
         self.write_elf(&file)
-    }
-
-    fn flatten(&self, file: &Editable, encoding: Encoding, output: &Path) -> Result<Vec<u8>> {
-        let loaded = file.object.sections.iter().enumerate().filter(|(_, section)| section.flags & SHF_ALLOC != 0);
-        let chunks = loaded.map(|(index, section)| Chunk {
-            name: &section.name,
-            address: file.load_address(SectionId::new(index)),
-            data: (*section.data).into(),
-        });
-        let mut image = Image::new(chunks.collect(), file.entry());
-        if encoding == Encoding::Binary {
-            for warning in image.huge_gaps() {
-                say("tc objcopy", Severity::Warning, warning);
-            }
-        }
-        image.pad(self.gap_fill, self.pad_to)?;
-        image.encode(encoding, output.as_os_str().as_bytes())
     }
 }

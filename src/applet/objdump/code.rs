@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use super::source::Source;
 use super::view::{Machine, Section, View};
 use super::{Parts, Settings, aarch64, riscv, x86};
+use crate::applet::locator::DebugSections;
 use crate::diag::text;
 use crate::object::elf::names::*;
 use crate::object::elf::relocation_records;
@@ -33,17 +34,19 @@ struct Listing<'a> {
     riscv: riscv::Disassembler,
     /// In order, one for each address.
     names: Vec<Name<'a>>,
-    source: Source,
+    source: Option<Source<'a>>,
 }
 
 pub fn disassemble(settings: &Settings, view: &View, page: &mut Vec<u8>) -> Result<()> {
-    let source = view.file.filter(|_| settings.parts.contains(Parts::SOURCE)).map(Source::read).transpose()?;
+    let described = view.file.filter(|_| settings.parts.intersects(Parts::SOURCE | Parts::PLACES));
+    let sections = described.map(DebugSections::read).transpose()?;
+    let source = described.zip(sections.as_ref()).map(|(file, sections)| Source::new(file, sections, settings.parts));
     let machine = settings.machine.unwrap_or(view.machine);
     let names = names(view)?;
     let global_pointer =
         view.labels().iter().find(|it| *it.name == *b"__global_pointer$" && it.place != Place::Undefined);
     let riscv = riscv::Disassembler::new(settings.shows_forms, global_pointer.map(|symbol| symbol.value));
-    let mut listing = Listing { settings, view, machine, riscv, names, source: source.unwrap_or_default() };
+    let mut listing = Listing { settings, view, machine, riscv, names, source: source.transpose()? };
     let takes_data = settings.parts.contains(Parts::DATA_AS_CODE) || !settings.sections.is_empty();
     let mut sections = settings.chosen(view).filter(|section| takes_data || section.header.flags & SHF_EXECINSTR != 0);
     sections.try_for_each(|section| listing.section(section, page))
@@ -126,15 +129,32 @@ impl Listing<'_> {
             return Ok(());
         }
         writeln!(page, "\nDisassembly of section {}:", text(section.name))?;
+        let Range { start, end } = match &self.settings.function {
+            Some(name) => {
+                self.extent_of(name, section).map_or(0..0, |it| offset(it.start).max(start)..offset(it.end).min(end))
+            }
+            None => start..end,
+        };
         let inside = self.names.iter().filter(|name| name.section == section.index).map(|name| offset(name.address));
         let cuts: Vec<_> =
             [start].into_iter().chain(inside.filter(|&at| start < at && at < end)).chain([end]).collect();
-        for pair in cuts.windows(2) {
+        for pair in cuts.windows(2).filter(|_| start < end) {
             let address = section.header.address.wrapping_add(pair[0] as u64);
             writeln!(page, "\n{address:0digits$x} <{}>:", self.place(section, address), digits = self.view.digits())?;
             self.instructions(section, pair[0]..pair[1], page)?;
         }
         Ok(())
+    }
+
+    /// The addresses of a function, or else those from a label to the next.
+    fn extent_of(&self, name: &[u8], section: &Section) -> Option<Range<u64>> {
+        let is_here = |symbol: &Symbol| self.view.section_of(symbol).is_some_and(|home| home.index == section.index);
+        let symbol = self.view.labels().iter().find(|symbol| *symbol.name == *name && is_here(symbol))?;
+        if symbol.kind == STT_FUNC && symbol.size != 0 {
+            return Some(symbol.value..symbol.value.saturating_add(symbol.size));
+        }
+        let next = self.names.iter().find(|other| other.section == section.index && other.address > symbol.value);
+        Some(symbol.value..next.map_or(u64::MAX, |other| other.address))
     }
 
     /// An address as a name and a distance.
@@ -170,7 +190,9 @@ impl Listing<'_> {
                 at += if zeros == rest.len() { zeros } else { zeros & !3 };
                 continue;
             }
-            self.source.write(section, at as u64, page);
+            if let Some(source) = &mut self.source {
+                source.write(&section.header, at as u64, page)?;
+            }
             let (length, line) = self.instruction(section, rest, address);
             let is_one_row =
                 self.settings.is_wide || self.settings.hides_bytes || !matches!(self.machine, Machine::X86(_));
@@ -212,7 +234,7 @@ impl Listing<'_> {
             }
         };
         match self.machine {
-            Machine::X86(mode) => x86::instruction(mode, bytes, address, &name),
+            Machine::X86(mode) => x86::instruction(mode, self.settings.syntax, bytes, address, &name),
             Machine::Riscv => self.riscv.instruction(bytes, address, &name),
             Machine::Aarch64 => aarch64::instruction(bytes, address, &name),
         }

@@ -23,7 +23,7 @@ use super::survey::survey;
 use super::{Invocation, VERSION, binutils_version};
 use crate::diag::text;
 use crate::host::file;
-use crate::isa::x86::Mode;
+use crate::isa::x86::{Mode, Syntax};
 use crate::object::elf::MACHINES;
 use crate::object::elf::names::{SHT_DYNSYM, SHT_SYMTAB};
 
@@ -42,6 +42,8 @@ bitflags::bitflags! {
         const SOURCE = 1 << 8;
         const DYNAMIC_SYMBOLS = 1 << 9;
         const DYNAMIC_RELOCATIONS = 1 << 10;
+        /// The function, file and line of the code.
+        const PLACES = 1 << 11;
     }
 }
 
@@ -66,6 +68,9 @@ struct Settings {
     is_raw: bool,
     machine: Option<Machine>,
     shows_forms: bool,
+    syntax: Syntax,
+    /// The one symbol whose code is wanted.
+    function: Option<Vec<u8>>,
     /// Added to the addresses of a raw file.
     origin: u64,
     start: u64,
@@ -90,6 +95,11 @@ const TABLE: Table<Settings> = Table {
         }),
         flag("-s --full-contents", "show the bytes of sections", |s, _| s.show(Parts::CONTENTS)),
         flag("-d --disassemble", "disassemble the code", |s, _| s.show(Parts::CODE)),
+        flag("--disassemble=*", "disassemble only this symbol", |s, name| {
+            s.function = Some(name.as_bytes().into());
+            s.show(Parts::CODE)
+        }),
+        flag("-l --line-numbers", "name the functions, files and lines there", |s, _| s.show(Parts::PLACES)),
         flag("-D --disassemble-all", "disassemble every section", |s, _| s.show(Parts::CODE | Parts::DATA_AS_CODE)),
         flag("-S --source", "disassemble, with the lines of the source", |s, _| s.show(Parts::CODE | Parts::SOURCE)),
         flag("-j+ --section=", "show only this section", |s, name| add(&mut s.sections, name.as_bytes().into())),
@@ -103,7 +113,10 @@ const TABLE: Table<Settings> = Table {
             set(&mut s.is_raw, format == "binary")
         }),
         flag("-m+ --architecture=", "i8086, i386, i386:x86-64, riscv or aarch64", Settings::choose),
-        flag("-M+ --disassembler-options=", "att, i8086, i386, x86-64, addr16,data16 or no-aliases", Settings::choose),
+        flag("-M+ --disassembler-options=", "att, intel, i8086, i386, x86-64, addr16,data16 or no-aliases", |s, list| {
+            let whole = s.choose(list);
+            whole.or_else(|_| list.as_bytes().split(|&byte| byte == b',').try_for_each(|it| s.choose(OsStr::from_bytes(it))))
+        }),
         flag("--adjust-vma=", "the address of raw bytes", |s, word| set(&mut s.origin, number(word)?)),
         flag("--start-address=", "show code, bytes and relocations from here", |s, word| set(&mut s.start, number(word)?)),
         flag("--stop-address=", "show them up to here", |s, word| set(&mut s.stop, Some(number(word)?))),
@@ -165,7 +178,12 @@ impl Settings {
         match MACHINE_NAMES.iter().find(|row| row.0.split(' ').any(|name| name == word)) {
             Some(&(_, machine)) => set(&mut self.machine, Some(machine)),
             None if word == "no-aliases" => set(&mut self.shows_forms, true),
-            None if word == "att" => Ok(()),
+            None if word == "att" => set(&mut self.syntax, Syntax::Att),
+            None if word == "intel" => set(&mut self.syntax, Syntax::Intel),
+            None if let Some(machine) = word.as_bytes().strip_suffix(b":intel") => {
+                self.syntax = Syntax::Intel;
+                self.choose(OsStr::from_bytes(machine))
+            }
             None => bail!("'{}' is not supported", word.display()),
         }
     }

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use crate::isa::Value;
 use crate::isa::riscv::form::Slot;
-use crate::isa::riscv::{GP, Immediate, Instruction, Op, Role, ZERO};
+use crate::isa::riscv::{GP, Immediate, Instruction, Op, Role, ZERO, vector};
 
 #[derive(Default)]
 pub struct Disassembler {
@@ -26,6 +26,11 @@ impl Disassembler {
         let length = Instruction::size_of(bytes[0]).unwrap_or(2);
         let Some(bits) = bytes.get(..length).map(number) else { return (1, format!(".byte\t{:#x}", bytes[0]).into()) };
         let Some((instruction, form)) = Instruction::decode(bits as u32).filter(|_| length <= 4) else {
+            let fits =
+                |form: &&vector::Form| length == 4 && form.matches(bits as u32) && !(form.is_alias && self.shows_forms);
+            if let Some(form) = vector::FORMS.iter().find(fits) {
+                return (length, form.text(bits as u32).into());
+            }
             return (length, format!(".{}\t{bits:#x}", if length == 6 { "insn" } else { DATA[length / 4] }).into());
         };
         let spell = |&Value { addend: number, .. }: &Value, immediate, out: &mut Vec<u8>| {

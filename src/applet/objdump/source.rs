@@ -1,85 +1,70 @@
-//! `-S`: the lines of the source, found through the DWARF line tables.
+//! `-l` and `-S`: the places and the lines of the source, between the instructions.
 
-use std::borrow::Cow;
-use std::path::PathBuf;
+use std::io::Write;
 
 use anyhow::Result;
 use hashbrown::HashMap;
 
-use super::view::Section;
+use super::Parts;
+use crate::applet::locator::{DebugSections, Frame, Locator, start_of};
 use crate::host::file;
-use crate::id::Id;
-use crate::link::arch::Architecture;
-use crate::object::Place;
-use crate::object::elf::File;
-use crate::object::elf::names::*;
-use crate::object::lines::{self, Lines};
+use crate::object::elf::{File, SectionHeader};
 
 /// How many lines before the wanted one are shown with it, if they have not been shown yet.
 const CONTEXT: usize = 5;
 
-#[derive(Default)]
 struct Text {
     lines: Vec<Vec<u8>>,
     furthest: usize,
 }
 
-#[derive(Default)]
-pub struct Source {
-    rows: Lines,
-    /// In an object, whose sections have no addresses, their offsets in the file stand in.
-    is_relocatable: bool,
-    texts: HashMap<PathBuf, Text>,
-    last: Option<(PathBuf, usize)>,
+pub struct Source<'a> {
+    file: &'a File<'a>,
+    locator: Locator<'a>,
+    parts: Parts,
+    texts: HashMap<String, Text>,
+    last: Frame,
 }
 
-/// A debugging section, with its relocations applied.
-fn load<'a>(file: &File<'a>, name: &str) -> Result<Cow<'a, [u8]>> {
-    let header_of = |name: &[u8]| file.sections.iter().find(|header| file.name(header).is_ok_and(|own| own == name));
-    if file.header.kind != ET_REL {
-        return Ok(header_of(name.as_bytes())
-            .filter(|it| it.flags & SHF_COMPRESSED == 0)
-            .map_or(Ok(&[][..]), |it| file.data(it))?
-            .into());
+impl<'a> Source<'a> {
+    pub fn new(file: &'a File<'a>, sections: &'a DebugSections, parts: Parts) -> Result<Self> {
+        let locator = Locator::new(file, sections)?;
+        Ok(Self { file, locator, parts, texts: HashMap::new(), last: Frame::default() })
     }
-    let object = file.to_object()?;
-    let Some(section) = object.sections.iter().find(|it| it.name == name.as_bytes()) else { return Ok(Cow::default()) };
-    let mut data = section.data.to_vec();
-    for relocation in &section.relocations {
-        let symbol = &object.symbols[relocation.symbol.index()];
-        let Place::Section(id) = symbol.place else { continue };
-        let start = header_of(&object.sections[id.index()].name)
-            .filter(|it| it.flags & SHF_ALLOC != 0)
-            .map_or(0, |it| it.offset);
-        let value = start.wrapping_add(symbol.value).wrapping_add_signed(relocation.addend);
-        if let Some(formula) = (Architecture::of(object.arch).classify)(relocation.kind) {
-            formula.field.store(&mut data[relocation.offset as usize..], value);
+
+    /// Writes what is new about the code at an offset in a section.
+    pub fn write(&mut self, section: &SectionHeader, offset: u64, page: &mut Vec<u8>) -> Result<()> {
+        let frames = self.locator.frames(start_of(self.file, section).wrapping_add(offset))?;
+        let Some(frame) = frames.into_iter().next() else { return Ok(()) };
+        let shows_places = self.parts.contains(Parts::PLACES);
+        if let Some(function) = frame.function.as_ref().filter(|_| shows_places && frame.function != self.last.function)
+        {
+            writeln!(page, "{function}():")?;
+            self.last.line = None;
         }
+        if let (Some(path), Some(line @ 1..)) = (&frame.path, frame.line)
+            && (&frame.path, frame.line) != (&self.last.path, self.last.line)
+        {
+            if shows_places {
+                writeln!(page, "{path}:{line}")?;
+            }
+            if self.parts.contains(Parts::SOURCE) {
+                self.write_lines(path, line as usize, page);
+            }
+        }
+        self.last = frame;
+        Ok(())
     }
-    Ok(data.into())
-}
 
-impl Source {
-    pub fn read(file: &File) -> Result<Self> {
-        let rows = lines::read(|name| load(file, name))?;
-        Ok(Self { rows, is_relocatable: file.header.kind == ET_REL, ..Self::default() })
-    }
-
-    /// Writes the lines that start at an offset in a section, if their file can be read.
-    pub fn write(&mut self, section: &Section, offset: u64, page: &mut Vec<u8>) {
-        let start = if self.is_relocatable { section.header.offset } else { section.header.address };
-        let Some(row) = self.rows.get(&start.wrapping_add(offset)).filter(|&row| Some(row) != self.last.as_ref())
-        else {
-            return;
-        };
-        let (path, line) = self.last.insert(row.clone());
-        let text = self.texts.entry(path.clone()).or_insert_with(|| {
-            let lines =
-                file::try_read(path).map(|bytes| bytes.split(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect());
+    /// Writes nothing if the file cannot be read.
+    fn write_lines(&mut self, path: &str, line: usize, page: &mut Vec<u8>) {
+        let text = self.texts.entry_ref(path).or_insert_with(|| {
+            let bytes = file::try_read(path.as_ref());
+            let lines = bytes.map(|bytes| bytes.split(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect());
             Text { lines: lines.unwrap_or_default(), furthest: 0 }
         });
-        let first = line.saturating_sub(CONTEXT + 1).max(text.furthest).min(*line - 1);
-        page.extend(text.lines.iter().take(*line).skip(first).flat_map(|line| line.iter().chain(b"\n")));
-        text.furthest = text.furthest.max(*line);
+        let first = line.saturating_sub(CONTEXT + 1).max(text.furthest).min(line - 1);
+        page.extend(text.lines.iter().take(line).skip(first).flat_map(|line| line.iter().chain(b"\n")));
+        text.furthest = text.furthest.max(line);
     }
 }

@@ -165,11 +165,9 @@ impl<'a> View<'a> {
 impl Relocation {
     /// Its offset counts from the address `base`.
     pub fn new(file: &File, record: RelocationRecord, base: u64) -> Self {
-        let name = Architecture::of(file.machine.arch).relocation_name(record.kind);
         Self {
             offset: record.offset.wrapping_sub(base),
-            // GNU's tools spell this one unlike the i386 psABI.
-            kind: name.replace("JMP_SLOT", "JUMP_SLOT"),
+            kind: Architecture::of(file.machine.arch).relocation_name(record.kind),
             symbol: record.symbol as usize,
             addend: record.addend,
         }

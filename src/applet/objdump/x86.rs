@@ -3,17 +3,22 @@
 use std::io::Write;
 
 use crate::isa::Value;
-use crate::isa::x86::att::{Role, Style};
-use crate::isa::x86::{Mode, decode};
+use crate::isa::x86::{Mode, Role, Style, Syntax, decode};
 
 /// The length and the text of the first instruction. `name` spells an address.
-pub fn instruction(mode: Mode, bytes: &[u8], address: u64, name: &dyn Fn(u64) -> String) -> (usize, Vec<u8>) {
+pub fn instruction(
+    mode: Mode,
+    syntax: Syntax,
+    bytes: &[u8],
+    address: u64,
+    name: &dyn Fn(u64) -> String,
+) -> (usize, Vec<u8>) {
     let Some(decoded) = decode(bytes, mode, address) else {
         return (1, format!(".byte {:#x}", bytes[0]).into());
     };
     let target = decoded.target.map(name).unwrap_or_default();
     let mut line = Vec::new();
-    decoded.write_att(&Hexadecimal { mode, target: &target, shows_zero: decoded.has_displacement }, &mut line);
+    decoded.write(syntax, &Hexadecimal { mode, target: &target, shows_zero: decoded.has_displacement }, &mut line);
     if decoded.target.is_some() && !decoded.is_branch() {
         line.extend(format!("        # {target}").bytes());
     }

@@ -25,6 +25,7 @@ use super::listing::{self, Spelling};
 use super::stream::{Fill, GapKind, Position, Resolver, Stream};
 use crate::diag::Loc;
 use crate::id::Id;
+use crate::isa::x86::Syntax;
 use crate::isa::x86::{Branch, Condition, Instruction, Memo, Mode, Op, Operand, Prefixes};
 use crate::isa::{Buffer, Field, Label, Modifier, Ref, UnitSymbol, Value};
 use crate::target::Target;
@@ -66,6 +67,8 @@ pub struct Code {
     /// For x86.
     mode: Mode,
     sink: Sink,
+    /// That of its own text. In the unit, AT&T's is in force between functions.
+    pub(super) syntax: Syntax,
     pub(super) stream: Stream,
     /// The alignment of the first byte.
     pub(super) align: u64,
@@ -90,6 +93,7 @@ impl Code {
             target,
             mode: Mode::of(target.arch),
             sink,
+            syntax: Syntax::Att,
             stream: Stream::default(),
             align: 1,
             labels: Vec::new(),
@@ -103,6 +107,10 @@ impl Code {
             spare: Buffer::default(),
             memo: Memo::new(Mode::of(target.arch)),
         }
+    }
+
+    pub fn in_intel_syntax_if(self, is_intel: bool) -> Self {
+        Self { syntax: if is_intel { Syntax::Intel } else { Syntax::Att }, ..self }
     }
 
     /// Forgets the function, and keeps the memory.
@@ -171,7 +179,7 @@ impl Code {
         let outcome = match self.sink {
             Sink::Object if prefixes.is_empty() => self.memo.encode(op, operands, &mut self.stream.buffer),
             Sink::Object => instruction().encode(&mut self.stream.buffer),
-            Sink::Text => listing::write_instruction(&instruction(), &self.names, &mut self.text),
+            Sink::Text => listing::write_instruction(&instruction(), self.syntax, &self.names, &mut self.text),
         };
         if let Err(mismatch) = outcome {
             panic!("cannot encode {op:?} {operands:?}: {mismatch}");
@@ -293,9 +301,9 @@ impl Code {
         label
     }
 
-    /// Appends an operand in AT&T syntax to the text of an `asm` statement.
-    pub fn write_operand(&self, operand: &Operand, text: &mut Vec<u8>) {
-        operand.write_att(&Spelling(&self.names), text);
+    /// Appends an operand to the text of an `asm` statement.
+    pub fn write_operand(&self, operand: &Operand, syntax: Syntax, text: &mut Vec<u8>) {
+        operand.write(syntax, &Spelling(&self.names), text);
     }
 
     /// Appends a value with no `$` to the text of an `asm` statement, as `%c0` and `%l0` ask.
@@ -305,6 +313,13 @@ impl Code {
 
     /// An `asm` statement whose operands are filled in. Errors in it point at `loc`.
     pub fn inline_asm(&mut self, text: Vec<u8>, loc: Loc) {
+        self.inline_asm_in(Syntax::Att, text, loc);
+    }
+
+    pub fn inline_asm_in(&mut self, syntax: Syntax, mut text: Vec<u8>, loc: Loc) {
+        if !text.trim_ascii().is_empty() {
+            text = listing::in_syntax(text, syntax, self.syntax);
+        }
         if self.sink == Sink::Text {
             self.text.extend(b"\t".iter().chain(&text).chain(b"\n"));
         } else if !text.trim_ascii().is_empty() {

@@ -1,8 +1,9 @@
 //! What is particular to AT&T syntax: size suffixes, and the shape of operands.
 
 use super::cursor::Cursor;
+use super::x86::read_decorations;
 use super::{Parsed, Parser};
-use crate::isa::x86::{Class, Mem, Mnemonic, Op, Operand, Operands, RDX, Reg, Size, att};
+use crate::isa::x86::{Class, Decorations, Mem, Mnemonic, Op, Operand, Operands, RDX, Reg, Size, att};
 
 /// An AT&T mnemonic.
 pub struct Spelling {
@@ -50,8 +51,9 @@ pub fn spelling(name: &[u8], operands: &[Operand]) -> Option<Spelling> {
         .or_else(|| unsuffixed(name.strip_suffix(b"ll")?).filter(|it| !it.op.x87_suffixes().is_empty()))?;
     let suffix = &name[mnemonic.op.name().len().min(name.len())..];
     match (mnemonic.op, mnemonic.op.x87_suffixes(), letter) {
-        (Op::Vcvtpd2ps | Op::Vcvtpd2dq | Op::Vcvttpd2dq, _, b'x') => sized(mnemonic, None, Some(Size::Xmmword)),
-        (Op::Vcvtpd2ps | Op::Vcvtpd2dq | Op::Vcvttpd2dq, _, b'y') => sized(mnemonic, None, Some(Size::Ymmword)),
+        (op, _, b'x'..=b'z') if op.has_length_suffix() => {
+            sized(mnemonic, None, Size::from_bytes(16 << (letter - b'x')))
+        }
         (_, [], _) if mnemonic.size.is_none() => sized(mnemonic, Some(suffix_size(letter)?), None),
         (_, suffixes, _) => sized(mnemonic, None, Some(suffixes.iter().find(|row| row.0.as_bytes() == suffix)?.1)),
     }
@@ -81,13 +83,19 @@ pub fn unwrap_port(name: &[u8], operands: &mut [Operand]) {
 
 impl Parser<'_> {
     /// The operands in Intel's order, and whether one had a `*`.
-    pub(super) fn att_operands(&mut self, cursor: &mut Cursor) -> Parsed<(Operands, bool)> {
+    pub(super) fn att_operands(
+        &mut self,
+        cursor: &mut Cursor,
+        decorations: &mut Decorations,
+    ) -> Parsed<(Operands, bool)> {
         let mut operands = Operands::new();
         let mut is_indirect = false;
         cursor.list(|cursor| {
             is_indirect |= cursor.eat(b'*');
-            operands.push(self.att_operand(cursor)?);
-            Ok(())
+            if cursor.peek() != b'{' {
+                operands.push(self.att_operand(cursor)?);
+            }
+            read_decorations(cursor, decorations)
         })?;
         operands.reverse();
         Ok((operands, is_indirect))

@@ -2,9 +2,10 @@
 
 use super::cursor::Cursor;
 use super::expression::{Context, TERM};
+use super::x86::read_decorations;
 use super::{Parsed, Parser};
 use crate::asm::symbol::{Operator, fixed_distance};
-use crate::isa::x86::{Class, Mem, Operand, Operands, RSP, Size};
+use crate::isa::x86::{Decorations, Mem, Operand, Operands, RSP, Size};
 
 /// What may come before `PTR`. `FWORD` marks a far pointer.
 const SIZES: &[(&str, Option<Size>)] = &[
@@ -17,6 +18,7 @@ const SIZES: &[(&str, Option<Size>)] = &[
     ("oword", Some(Size::Xmmword)),
     ("xmmword", Some(Size::Xmmword)),
     ("ymmword", Some(Size::Ymmword)),
+    ("zmmword", Some(Size::Zmmword)),
     ("near", None),
     ("far", None),
     ("fword", None),
@@ -38,23 +40,38 @@ struct Terms {
     context: Context,
     has_brackets: bool,
     has_offset: bool,
+    /// `BCST` stood for `PTR`.
+    broadcasts: bool,
     is_far: bool,
 }
 
 impl Parser<'_> {
-    pub(super) fn intel_operands(&mut self, cursor: &mut Cursor) -> Parsed<(Operands, Marks)> {
+    pub(super) fn intel_operands(
+        &mut self,
+        cursor: &mut Cursor,
+        decorations: &mut Decorations,
+    ) -> Parsed<(Operands, Marks)> {
         let mut operands = Operands::new();
         let mut marks = Marks::default();
         cursor.list(|cursor| {
             let mut after = *cursor;
-            if let (Some(register), 0 | b',') = (self.register(&mut after), after.peek()) {
+            if let (Some(register), 0 | b',' | b'{') = (self.register(&mut after), after.peek()) {
                 *cursor = after;
                 operands.push(register.into());
-                return Ok(());
+                return read_decorations(cursor, decorations);
+            }
+            if cursor.peek() == b'{' {
+                return read_decorations(cursor, decorations);
             }
             let context = Context::default();
-            let mut terms =
-                Terms { mem: Mem::absolute(0), context, has_brackets: false, has_offset: false, is_far: false };
+            let mut terms = Terms {
+                mem: Mem::absolute(0),
+                context,
+                has_brackets: false,
+                has_offset: false,
+                broadcasts: false,
+                is_far: false,
+            };
             self.terms(cursor, &mut terms)?;
             let mem = Mem { displacement: terms.context.apply(terms.mem.displacement), ..terms.mem };
             let is_number = !self.is_address(&mem) && !terms.has_brackets && mem.segment.is_none();
@@ -74,7 +91,10 @@ impl Parser<'_> {
             if is_number && cursor.eat(b':') {
                 operands.push(self.expression(cursor)?.into());
             }
-            Ok(())
+            if terms.broadcasts {
+                decorations.broadcast = Some(0);
+            }
+            read_decorations(cursor, decorations)
         })?;
         Ok((operands, marks))
     }
@@ -123,7 +143,9 @@ impl Parser<'_> {
         loop {
             let mut after = *cursor;
             if let Some(&(name, size)) = SIZES.iter().find(|row| after.eat_word(row.0)) {
-                if !after.eat_word("ptr") {
+                if after.eat_word("bcst") {
+                    terms.broadcasts = true;
+                } else if !after.eat_word("ptr") {
                     return;
                 }
                 terms.mem.size = terms.mem.size.or(size);
@@ -158,9 +180,7 @@ impl Parser<'_> {
         let mem = &mut terms.mem;
         match scale.map(|scale| scale.constant()) {
             _ if operator != Operator::Add => return Err("a register cannot be subtracted".into()),
-            None if mem.base.is_none() && !matches!(register.class, Class::Xmm | Class::Ymm) => {
-                mem.base = Some(register)
-            }
+            None if mem.base.is_none() && !register.is_vector() => mem.base = Some(register),
             _ if mem.index.is_some() => return Err("the address has too many registers".into()),
             None if register.size().is_some() && register.number == RSP => mem.index = mem.base.replace(register),
             None => mem.index = Some(register),

@@ -14,6 +14,8 @@ mod directive;
 mod expression;
 mod intel;
 mod macros;
+#[cfg(test)]
+mod peer;
 mod relocation;
 mod riscv;
 mod sections;
@@ -38,7 +40,7 @@ use super::section::{Identity, SectionSpec};
 use super::stream::Position;
 use super::symbol::{SymbolRef, Symbols};
 use crate::diag::{self, Diagnostics, Level, Loc, Reported, SourceId, Warning};
-use crate::isa::x86::Reg;
+use crate::isa::x86::{Reg, Syntax};
 use crate::object::Object;
 use crate::target::Target;
 use crate::target::aarch64::Extensions;
@@ -95,12 +97,6 @@ pub fn assemble(
         parser.read_source(source);
     }
     state.finish(assembler, diagnostics)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Syntax {
-    Att,
-    Intel,
 }
 
 pub struct State {

@@ -6,7 +6,7 @@ use super::{Parsed, Parser, Syntax, att};
 use crate::asm::stream::GapKind;
 use crate::diag;
 use crate::isa::x86::{
-    Branch, Class, Instruction, Mem, Mismatch, Mnemonic, Mode, Op, Operand, Operands, Prefixes, Reg, Size,
+    Branch, Class, Decorations, Instruction, Mem, Mismatch, Mnemonic, Mode, Op, Operand, Operands, Prefixes, Reg, Size,
 };
 use crate::isa::x86::{RAX, RBP, RBX, RCX, RDI, RDX, RSI, RSP};
 use crate::isa::{Field, Modifier};
@@ -43,11 +43,11 @@ impl Parser<'_> {
         let name = without_size_hint(&name, &mut head);
         let (mut operands, marks) = match self.state.syntax {
             Syntax::Att => {
-                let (mut operands, is_indirect) = self.att_operands(cursor)?;
+                let (mut operands, is_indirect) = self.att_operands(cursor, &mut head.decorations)?;
                 att::unwrap_port(name, &mut operands);
                 (operands, Marks { is_indirect, ..Marks::default() })
             }
-            Syntax::Intel => self.intel_operands(cursor)?,
+            Syntax::Intel => self.intel_operands(cursor, &mut head.decorations)?,
         };
         cursor.expect_end()?;
         let outcome = match string_instruction(name, &mut operands, &mut head) {
@@ -321,10 +321,21 @@ fn pseudo_prefixes(cursor: &mut Cursor, head: &mut Instruction) -> Parsed {
             b"disp16" => head.displacement_size = Some(Size::Word),
             b"disp32" => head.displacement_size = Some(Size::Dword),
             b"rex" => head.prefixes |= Prefixes::REX,
+            b"evex" => head.decorations.is_forced = true,
             b"vex3" => head.prefixes |= Prefixes::LONG_VEX,
             b"vex" | b"vex2" | b"nooptimize" => {}
             other => return Err(format!("'{{{}}}' is not supported", diag::text(other))),
         }
+        cursor.expect(b'}')?;
+    }
+    Ok(())
+}
+
+/// AVX-512's words in braces, such as `{%k1}{z}`.
+pub(super) fn read_decorations(cursor: &mut Cursor, decorations: &mut Decorations) -> Parsed {
+    while cursor.eat(b'{') {
+        let word = cursor.advance(cursor.rest().iter().take_while(|&&byte| byte != b'}').count());
+        decorations.add(word).ok_or_else(|| format!("'{{{}}}' is unknown or repeated", diag::text(word)))?;
         cursor.expect(b'}')?;
     }
     Ok(())

@@ -53,8 +53,12 @@ impl Program<'_> {
         let mut head = Instruction { dialect: Dialect::Nasm, truncates: true, loc: self.place.loc, ..head };
         loop {
             if cursor.eat("{") {
-                head.prefixes |=
-                    cursor.keyword(PSEUDO_PREFIXES).ok_or_else(|| cursor.expected("'rex', 'vex2' or 'vex3'"))?;
+                if cursor.eat("evex") {
+                    head.decorations.is_forced = true;
+                } else {
+                    let expected = "'rex', 'vex2', 'vex3' or 'evex'";
+                    head.prefixes |= cursor.keyword(PSEUDO_PREFIXES).ok_or_else(|| cursor.expected(expected))?;
+                }
                 cursor.expect("}")?;
             } else if cursor.take_if(|token| prefix(token, &mut head)).is_none() {
                 break;

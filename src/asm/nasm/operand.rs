@@ -7,7 +7,7 @@ use super::expression::{Factor, Linear, Term, register};
 use super::program::Program;
 use super::token::Cursor;
 use super::warning;
-use crate::isa::x86::{Class, Instruction, Mem, Mode, Operand, Operands, RSP, Reg, Size};
+use crate::isa::x86::{Decorations, Instruction, Mem, Mode, Operand, Operands, RSP, Reg, Size};
 
 pub const SIZES: &[(&str, Size)] = &[
     ("byte", Size::Byte),
@@ -17,6 +17,7 @@ pub const SIZES: &[(&str, Size)] = &[
     ("tword", Size::Tword),
     ("oword", Size::Xmmword),
     ("yword", Size::Ymmword),
+    ("zword", Size::Zmmword),
 ];
 
 pub const ADDRESS_SIZES: &[(&str, Size)] = &[("a16", Size::Word), ("a32", Size::Dword), ("a64", Size::Qword)];
@@ -60,11 +61,26 @@ fn segment_override(cursor: &mut Cursor) -> Option<Reg> {
     Some(segment)
 }
 
+/// AVX-512's words in braces, such as `{k1}{z}`.
+fn read_decorations(cursor: &mut Cursor, decorations: &mut Decorations) -> Parsed {
+    while cursor.eat("{") {
+        let mut word = Vec::new();
+        while !cursor.eat("}") {
+            word.extend_from_slice(&cursor.take().ok_or("a '{' has no '}'")?.text);
+        }
+        decorations.add(&word).ok_or_else(|| format!("'{{{}}}' is unknown or repeated", crate::diag::text(&word)))?;
+    }
+    Ok(())
+}
+
 impl Program<'_> {
     pub(super) fn operands(&mut self, cursor: &mut Cursor, head: &mut Instruction) -> Parsed<Written> {
         let mut written = Written::default();
         while !cursor.is_at_end() {
-            self.operand(cursor, head, &mut written)?;
+            if !cursor.is_at("{") {
+                self.operand(cursor, head, &mut written)?;
+            }
+            read_decorations(cursor, &mut head.decorations)?;
             // `SEGMENT:OFFSET`, which the encoder takes the other way round.
             if matches!(written.operands[..], [Operand::Imm(_)]) && cursor.eat(":") {
                 self.operand(cursor, head, &mut written)?;
@@ -189,7 +205,7 @@ fn registers(sum: &mut Linear, hints: &Hints) -> Option<Mem> {
         }
         Factor::Base(_) => true,
     });
-    let is_vector = |register: Reg| matches!(register.class, Class::Xmm | Class::Ymm);
+    let is_vector = Reg::is_vector;
     let is_stack = |register: Reg| register.number == RSP && !is_vector(register);
     let (base, index) = match found[..] {
         [] => (None, None),

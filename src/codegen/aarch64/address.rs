@@ -9,8 +9,8 @@ use crate::codegen::mir::{Role, VReg};
 use crate::codegen::operations::Integers;
 use crate::ir::{BinaryOp, Op, Sign, SymbolRef, TlsModel, Type, Value};
 use crate::isa::Modifier;
-use crate::isa::aarch64::names::THREAD_POINTER;
 use crate::isa::aarch64::register::shapes::X;
+use crate::isa::aarch64::system::THREAD_POINTER;
 use crate::isa::aarch64::table::*;
 use crate::isa::aarch64::{Immediate, Part, Shape, Shift};
 

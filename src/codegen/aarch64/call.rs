@@ -15,8 +15,9 @@ use crate::codegen::operations::Calls;
 use crate::codegen::operations::Integers;
 use crate::codegen::select::Place;
 use crate::ir::{Call, Type, Value};
-use crate::isa::aarch64::names::{Names, THREAD_POINTER};
+use crate::isa::aarch64::names::Names;
 use crate::isa::aarch64::register::shapes::X;
+use crate::isa::aarch64::system::THREAD_POINTER;
 use crate::isa::aarch64::table::{ADD_NUMBER, MRS};
 
 /// What the rest of a function needs to know about its entry.

@@ -11,9 +11,9 @@ use crate::codegen::emit::{Landing, label, unit_symbol};
 use crate::codegen::load_store::{Callee, Encode};
 use crate::codegen::mir::{self, Operand, Width};
 use crate::ir::Type;
-use crate::isa::aarch64::names::THREAD_POINTER;
 use crate::isa::aarch64::register::shapes::{B16, D, Q, S, W, X};
 use crate::isa::aarch64::register::{IP0, ZR};
+use crate::isa::aarch64::system::THREAD_POINTER;
 use crate::isa::aarch64::table::*;
 use crate::isa::aarch64::{Condition, Form, Immediate, Instruction as Encoded, Part, Reg, Shape, load_constant};
 

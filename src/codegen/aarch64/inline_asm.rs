@@ -17,6 +17,7 @@ use crate::isa::aarch64::register::shapes::{W, X};
 use crate::isa::aarch64::register::{Look, Name, ZR};
 use crate::isa::aarch64::table::CSET;
 use crate::isa::aarch64::{Condition, Immediate};
+use crate::isa::x86::Syntax;
 
 impl Dialect for Aarch64 {
     /// An output in the flags.
@@ -89,7 +90,14 @@ impl Spelling for Emitter<'_> {
     const JUMP: &'static str = "b";
 
     /// A modifier is the letter that a register's name starts with. `%w` and `%x` write zero as its register.
-    fn spell(&self, operand: Shown, modifier: Option<u8>, registers: &[Operand], text: &mut Vec<u8>) -> Option<()> {
+    fn spell(
+        &self,
+        operand: Shown,
+        modifier: Option<u8>,
+        _: Syntax,
+        registers: &[Operand],
+        text: &mut Vec<u8>,
+    ) -> Option<()> {
         let at = |position: u8| registers[usize::from(position)].reg;
         let general = if modifier == Some(b'w') { Look::W } else { Look::X };
         let (reg, is_address) = match (modifier, operand) {

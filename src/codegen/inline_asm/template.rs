@@ -7,6 +7,7 @@ use crate::codegen::mir::Operand;
 use crate::codegen::select::Machine;
 use crate::diag::{self, Fault};
 use crate::ir::InlineAsm;
+use crate::isa::x86::Syntax;
 
 /// How a target's emitter writes operands.
 pub trait Spelling {
@@ -23,7 +24,14 @@ pub trait Spelling {
     }
 
     /// `None` if the `modifier` does not suit the operand.
-    fn spell(&self, operand: Shown, modifier: Option<u8>, registers: &[Operand], text: &mut Vec<u8>) -> Option<()>;
+    fn spell(
+        &self,
+        operand: Shown,
+        modifier: Option<u8>,
+        syntax: Syntax,
+        registers: &[Operand],
+        text: &mut Vec<u8>,
+    ) -> Option<()>;
 }
 
 impl<M: Machine> Emitter<'_, M>
@@ -43,9 +51,13 @@ where
             expansion.join_exits();
             expansion.text
         };
-        self.out.inline_asm(text, statement.loc);
+        self.out.inline_asm_in(syntax_of(asm), text, statement.loc);
         Ok(())
     }
+}
+
+fn syntax_of(asm: &InlineAsm) -> Syntax {
+    if asm.is_intel { Syntax::Intel } else { Syntax::Att }
 }
 
 struct Expansion<'a, 'e, M: Machine> {
@@ -67,8 +79,14 @@ where
         let mut has_dialects = false;
         while let Some(&byte) = self.rest.split_off_first() {
             match (byte, self.rest.first()) {
-                // Of `{att|intel}`, only the first counts.
-                (b'{', _) if Emitter::<M>::HAS_DIALECTS => has_dialects = true,
+                // Of `{att|intel}`, only one counts.
+                (b'{', _) if Emitter::<M>::HAS_DIALECTS => {
+                    has_dialects = true;
+                    if self.asm.is_intel {
+                        self.take_while(|byte| byte != b'|' && byte != b'}');
+                        self.rest = self.rest.strip_prefix(b"|").unwrap_or(self.rest);
+                    }
+                }
                 (b'|', _) if has_dialects => _ = self.take_while(|byte| byte != b'}'),
                 (b'}', _) if has_dialects => has_dialects = false,
                 (b'%', Some(&escaped @ (b'%' | b'{' | b'|' | b'}' | b'=' | b';'))) => {
@@ -98,9 +116,12 @@ where
     fn join_exits(&mut self) {
         let Some(&Some(output)) = self.statement.operands.last().filter(|_| !self.asm.exits.is_empty()) else { return };
         let mut register = Vec::new();
-        self.emitter.spell(output, None, self.registers, &mut register);
+        self.emitter.spell(output, None, Syntax::Att, self.registers, &mut register);
         let set = Emitter::<M>::SET_NUMBER.replace("%0", &diag::text(&register));
         let end = self.exit_label(0);
+        if self.asm.is_intel {
+            self.text.extend(b"\n\t.att_syntax");
+        }
         for exit in 0..=self.asm.exits.len() {
             let start = if exit == 0 {
                 String::new()
@@ -110,6 +131,9 @@ where
             self.text.extend(format!("\n\t{start}{}", set.replace('#', &exit.to_string())).bytes());
         }
         self.text.extend(format!("\n{end}:").bytes());
+        if self.asm.is_intel {
+            self.text.extend(b"\n\t.intel_syntax noprefix");
+        }
     }
 
     /// How many operands the source has.
@@ -168,7 +192,7 @@ where
             (Some(b'c' | b'l'), Shown::Constant(value)) => value,
             (Some(b'a'), Shown::Constant(value)) if !Emitter::<M>::HAS_DIALECTS => value,
             (Some(b'n'), Shown::Constant(value)) => Value::from(value.constant()?.wrapping_neg()),
-            _ => return self.emitter.spell(operand, modifier, self.registers, &mut self.text),
+            _ => return self.emitter.spell(operand, modifier, syntax_of(self.asm), self.registers, &mut self.text),
         };
         self.emitter.out.write_value(bare, &mut self.text);
         Some(())

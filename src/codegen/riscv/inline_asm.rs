@@ -14,6 +14,7 @@ use crate::codegen::select::Place;
 use crate::diag::Loc;
 use crate::ir::{AsmId, Sign, Type};
 use crate::isa::riscv;
+use crate::isa::x86::Syntax;
 
 impl Dialect for Riscv {
     type Special = Infallible;
@@ -76,7 +77,14 @@ impl Spelling for Emitter<'_> {
     const JUMP: &'static str = "j";
 
     /// `%z` writes zero as its register, and `%i` writes the `i` that a mnemonic needs for a constant.
-    fn spell(&self, operand: Shown, modifier: Option<u8>, registers: &[Operand], text: &mut Vec<u8>) -> Option<()> {
+    fn spell(
+        &self,
+        operand: Shown,
+        modifier: Option<u8>,
+        _: Syntax,
+        registers: &[Operand],
+        text: &mut Vec<u8>,
+    ) -> Option<()> {
         let name = |position: u8| physical(registers[usize::from(position)].reg).name();
         match (modifier, operand) {
             (Some(b'i'), Shown::Constant(_)) => text.push(b'i'),

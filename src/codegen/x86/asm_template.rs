@@ -1,11 +1,11 @@
-//! Writes the operands of an `asm` statement in AT&T syntax (GCC manual, "x86 Operand Modifiers").
+//! Writes the operands of an `asm` statement (GCC manual, "x86 Operand Modifiers").
 
 use super::Emitter;
 use super::instruction::{register_size, size_of};
 use super::registers::physical;
 use crate::codegen::inline_asm::{Shown, Spelling};
 use crate::codegen::mir;
-use crate::isa::x86::{Class, Mem, Operand, Reg, Size};
+use crate::isa::x86::{Class, Mem, Operand, Reg, Size, Syntax};
 
 impl Spelling for Emitter<'_> {
     const HAS_DIALECTS: bool = true;
@@ -20,6 +20,7 @@ impl Spelling for Emitter<'_> {
         &self,
         operand: Shown,
         modifier: Option<u8>,
+        syntax: Syntax,
         registers: &[mir::Operand],
         text: &mut Vec<u8>,
     ) -> Option<()> {
@@ -37,6 +38,8 @@ impl Spelling for Emitter<'_> {
                 out.write_value(value, text);
                 return Some(());
             }
+            (Some(b'z'), _) if syntax == Syntax::Intel => return Some(()),
+            (Some(b'A'), _) if syntax == Syntax::Intel => operand,
             (Some(b'z'), Operand::Reg(reg)) => return suffix(reg.size()?).map(|letter| text.push(letter)),
             (Some(b'z'), Operand::Mem(mem)) => return suffix(mem.size?).map(|letter| text.push(letter)),
             (Some(b'V'), Operand::Reg(reg)) => {
@@ -45,7 +48,7 @@ impl Spelling for Emitter<'_> {
             }
             // The VEX form of an instruction names its destination again, as a source.
             (Some(b'd'), Operand::Reg(_)) if self.machine.uses_vex => {
-                out.write_operand(&operand, text);
+                out.write_operand(&operand, syntax, text);
                 text.extend(b", ");
                 operand
             }
@@ -63,16 +66,30 @@ impl Spelling for Emitter<'_> {
             (Some(b'H'), Operand::Mem(mem)) => Mem { displacement: mem.displacement.plus(8), ..mem }.into(),
             (None | Some(b'P' | b'p'), _) => operand,
             (Some(letter), Operand::Reg(reg)) => resized(reg, letter, word)?.into(),
+            (Some(letter), Operand::Mem(mem)) if let Some(size) = size_named(letter, word) => mem.sized(size).into(),
             (Some(b'b' | b'h' | b'w' | b'k' | b'q' | b'x' | b't' | b'c' | b'a'), _) => operand,
             _ => return None,
         };
-        out.write_operand(&operand, text);
+        out.write_operand(&operand, syntax, text);
         Some(())
     }
 }
 
 fn suffix(size: Size) -> Option<u8> {
     b"bwlq".get((size as u32).ilog2() as usize).copied().filter(|_| size != Size::Tword)
+}
+
+/// The size that a modifier gives to memory, which Intel's syntax shows.
+fn size_named(modifier: u8, word: Size) -> Option<Size> {
+    Some(match modifier {
+        b'b' => Size::Byte,
+        b'w' => Size::Word,
+        b'k' => Size::Dword,
+        b'q' => word,
+        b'x' => Size::Xmmword,
+        b't' => Size::Ymmword,
+        _ => return None,
+    })
 }
 
 /// The part of a register that a modifier asks for.

@@ -120,6 +120,15 @@ impl Calls for Selector<'_> {
 
     fn call(&mut self, value: Value, call: &Call) -> Place {
         let function = self.function;
+        // The optimiser's calls of the C library name no convention.
+        if matches!(call.callee, Callee::Helper(name) if !name.starts_with("__"))
+            && self.options.target.dialect().is_microsoft_abi_usual
+            && !is_microsoft(&call.signature)
+        {
+            let mut call = call.clone();
+            call.signature.convention.style = CallStyle::Microsoft;
+            return self.call(value, &call);
+        }
         let mut assigner = Assigner::new(self.options, function, &call.signature);
         let locations: Locations =
             function.arguments_of(call).iter().map(|&(passing, _)| assigner.next(passing)).collect();

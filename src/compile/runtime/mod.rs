@@ -17,6 +17,7 @@ use crate::diag::Diagnostics;
 use crate::front::{self, Folder, Input, SearchPath, Syntax};
 use crate::host::file::Bytes;
 use crate::host::threads::{self, Effort};
+use crate::ir::CallStyle;
 use crate::object::{Object, archive, elf};
 use crate::opt::{self, Goal};
 use crate::target::riscv::Riscv;
@@ -132,6 +133,10 @@ impl Library {
             {
                 library.target.generation = oldest;
             }
+            // The helpers keep System V's convention, in which all of C's types can be returned.
+            if self.target.system == System::Uefi && path.starts_with("helpers/") {
+                library.target.system = System::None;
+            }
             (path, compile(path, text, &library.options(if is_glue { Goal::Size } else { Goal::Speed })))
         });
         let mut members = Vec::new();
@@ -154,8 +159,15 @@ impl Library {
         let folders = internal.into_iter().chain(header_folders(target).into_iter().map(Folder::System)).collect();
         let search_path = SearchPath { folders, first_for_angles: 0, built_in: Some(file) };
         let is_freestanding = !self.has_libc();
-        let front =
-            front::Options { target, search_path, is_freestanding, has_no_builtins: true, ..Default::default() };
+        let usual_style = CallStyle::usual_on(target);
+        let front = front::Options {
+            target,
+            search_path,
+            is_freestanding,
+            usual_style,
+            has_no_builtins: true,
+            ..Default::default()
+        };
         let may_be_dynamic = matches!(target.system, System::LinuxGnu | System::LinuxMusl);
         // Position-independent code suits every code model, so it is used wherever it costs nothing.
         let is_fixed = target.platform().pic_costs_a_register && !may_be_dynamic;

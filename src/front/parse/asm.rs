@@ -15,7 +15,10 @@ impl Parser<'_, '_> {
     pub(super) fn file_scope_asm(&mut self) -> Parsed<()> {
         let loc = self.advance().loc;
         self.eat(Kind::Volatile);
-        let text = self.parenthesized(Self::narrow_string)?;
+        let mut text = self.parenthesized(Self::narrow_string)?;
+        if asm::is_intel(self.sema, loc) {
+            text = [b".intel_syntax noprefix\n", &text[..], b"\n.att_syntax"].concat();
+        }
         self.expect(Kind::Semicolon)?;
         self.sema.emit(Definition::Asm(text.into(), loc));
         Ok(())

@@ -186,7 +186,11 @@ impl Parser<'_, '_> {
                     leave_result_to_caller(into);
                 }
             }
+            Effect::Style(CallStyle::C) if self.sema.options.usual_style == CallStyle::Microsoft => {
+                return self.sema.fail(name.loc, "tc does not support 'sysv_abi' on this target");
+            }
             // To name the usual convention does not change a function's type.
+            Effect::Style(CallStyle::C) => {}
             Effect::Style(CallStyle::Cdecl) if !self.sema.options.callee_pops => {}
             Effect::Style(CallStyle::Stdcall) if self.sema.options.callee_pops => {}
             Effect::Style(style) if dialect.has_i386_conventions => into.convention.style = style,

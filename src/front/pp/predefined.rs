@@ -261,6 +261,9 @@ impl Definer<'_, '_> {
         if options.target.system == System::Ape {
             self.flags(&["__TC_APE__"]);
         }
+        if options.target.system == System::Uefi {
+            self.flags(&["__UEFI__"]);
+        }
         if options.target.system == System::Cosmo {
             self.flags(&["__COSMOPOLITAN__", "__COSMOCC__", "__unix__", "__unix"]);
         } else if options.target.is_linux() {

@@ -69,6 +69,10 @@ pub fn attributed_base(sema: &mut Sema, base: Type, attributes: &Attributes, loc
     Ok(ty.with(base.qualifiers()))
 }
 
+pub fn usual_convention(sema: &Sema) -> Convention {
+    Convention { style: sema.options.usual_style, ..Convention::default() }
+}
+
 /// Gives a calling convention to a function, or to the one that a pointer or array leads to.
 pub fn with_convention(sema: &mut Sema, ty: Type, convention: Convention) -> Type {
     match ty.class() {

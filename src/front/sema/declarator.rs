@@ -226,8 +226,12 @@ pub fn derive_function(sema: &mut Sema, prototype: Option<&[Parameter]>, is_vari
     let start = types.len() as u32;
     types.extend(prototype.unwrap_or_default().iter().map(|parameter| parameter.ty.unqualified()));
     let parameters = start..types.len() as u32;
-    let signature =
-        Signature { parameters, is_variadic, is_prototype: prototype.is_some(), convention: Convention::default() };
+    let signature = Signature {
+        parameters,
+        is_variadic,
+        is_prototype: prototype.is_some(),
+        convention: super::attribute::usual_convention(sema),
+    };
     sema.derivations.push(Derivation::Function(signature));
 }
 

@@ -94,6 +94,8 @@ pub struct Sema<'a> {
     pub needs_constant: bool,
     /// Above zero in code that never runs, or that tc wrote. Such code draws no lints and gets no run-time checks.
     pub quiet: u32,
+    /// The parser is reading one of tc's templates.
+    pub is_in_fixed_text: bool,
     /// After `__extension__`; and in preprocessed text, which does not tell what came from the system's macros.
     pub allows_extensions: bool,
     /// How many unknown names have been reported.
@@ -137,6 +139,7 @@ impl<'a> Sema<'a> {
             is_in_static_initializer: false,
             needs_constant: false,
             quiet: 0,
+            is_in_fixed_text: false,
             guesses: 0,
             has_noreturn_pointers: false,
             asks_member_sizes: false,

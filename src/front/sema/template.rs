@@ -55,7 +55,9 @@ impl Sema<'_> {
             let name = self.pp.names.intern(name.as_bytes());
             self.bind(name, loc, ty, Meaning::Typedef);
         }
+        let was_in_fixed_text = std::mem::replace(&mut self.is_in_fixed_text, true);
         let result = self.quietly_if(true, read);
+        self.is_in_fixed_text = was_in_fixed_text;
         self.close_scope(outer);
         self.position = position;
         result

@@ -1,36 +1,22 @@
-//! The headers by which Windows maps the x86-64 program: a section for each of its ELF segments ("PE Format",
-//! Microsoft). The C library brings the table of imports, as the section `.idata`.
+//! The headers by which Windows maps the x86-64 program: a section for each of its ELF segments. The C library brings
+//! the table of imports, as the section `.idata`.
 
 use anyhow::{Context, Result, ensure};
 
+pub use crate::image::pe::FILE_ALIGN;
+use crate::image::pe::{self, DOS_SIZE, Directory, Extent, PAGE, Reserve, SECTION_SIZE, Section, machine, traits};
 use crate::link::Link;
 use crate::object::elf::names::{PF_W, PF_X};
-use crate::object::elf::{ProgramHeader, u32_at};
+use crate::object::elf::{Class, ProgramHeader, u32_at};
 
-pub const FILE_ALIGN: usize = 512;
-const PAGE: u64 = 4096;
 /// The table of imports counts on it.
 const BASE: u64 = 0x40_0000;
 const ENTRY: &[u8] = b"__windows_start";
-/// The MS-DOS header, which ends with the offset of the PE header.
-const DOS_SIZE: usize = 64;
-const SECTION_SIZE: usize = 40;
 /// As on Linux. All of it is committed at once, so that no function has to probe it.
 const USUAL_STACK_SIZE: u64 = 8 << 20;
-
 const STACK_GUARD_SIZE: u64 = 64 << 10;
-
-/// Version 6.2, as a major and a minor number of 16 bits.
-const WINDOWS_8: u64 = 6 | 2 << 16;
-const MACHINE_AMD64: u64 = 0x8664;
-const PE32_PLUS: u64 = 0x20b;
-const RELOCATIONS_STRIPPED_EXECUTABLE_LARGE_ADDRESSES: u64 = 0x23;
-const NO_EXECUTE_TERMINAL_SERVER_AWARE: u64 = 0x8100;
-const CONSOLE: u64 = 3;
-const DIRECTORY_COUNT: u64 = 16;
-const CODE: u64 = 0x6000_0020;
-const CONSTANTS: u64 = 0x4000_0040;
-const WRITABLE: u64 = 0x8000_0040;
+const WINDOWS_8: [u16; 2] = [6, 2];
+const CONSOLE: u16 = 3;
 
 /// From the signature to the end of the table of sections.
 pub struct Header(Vec<u8>);
@@ -46,82 +32,38 @@ impl Header {
         let end = segments.iter().map(|it| it.address + it.memory_size).fold(base, u64::max).next_multiple_of(PAGE);
         ensure!(end - base < 1 << 31, "Windows cannot map a program of 2 GiB");
         let stack_size = link.program.options.stack_size.max(USUAL_STACK_SIZE);
-        let headers_size = segments[0].offset;
-        let mut header = Self(b"PE\0\0".into());
-
-        // The COFF file header.
-        header.put::<2>(MACHINE_AMD64);
-        header.put::<2>(segments.len() as u64); // NumberOfSections
-        header.put::<4>(0); // TimeDateStamp
-        header.put::<4>(0); // PointerToSymbolTable
-        header.put::<4>(0); // NumberOfSymbols
-        header.put::<2>(112 + 8 * DIRECTORY_COUNT); // SizeOfOptionalHeader
-        header.put::<2>(RELOCATIONS_STRIPPED_EXECUTABLE_LARGE_ADDRESSES);
-
-        // The optional header. Windows does not use the sums of the sections' sizes.
-        header.put::<2>(PE32_PLUS);
-        header.put::<2>(0); // The linker's version
-        header.put::<4>(0); // SizeOfCode
-        header.put::<4>(0); // SizeOfInitializedData
-        header.put::<4>(0); // SizeOfUninitializedData
-        header.put::<4>(entry - base); // AddressOfEntryPoint
-        header.put::<4>(headers_size); // BaseOfCode
-        header.put::<8>(base); // ImageBase
-        header.put::<4>(PAGE); // SectionAlignment
-        header.put::<4>(FILE_ALIGN as u64); // FileAlignment
-        header.put::<4>(WINDOWS_8); // The system's version
-        header.put::<4>(0); // The image's version
-        header.put::<4>(WINDOWS_8); // The subsystem's version
-        header.put::<4>(0); // Win32VersionValue
-        header.put::<4>(end - base); // SizeOfImage
-        header.put::<4>(headers_size); // SizeOfHeaders
-        header.put::<4>(0); // CheckSum
-        header.put::<2>(CONSOLE);
-        header.put::<2>(NO_EXECUTE_TERMINAL_SERVER_AWARE);
-        header.put::<8>(stack_size); // SizeOfStackReserve
-        header.put::<8>(stack_size - STACK_GUARD_SIZE); // SizeOfStackCommit
-        header.put::<8>(1 << 20); // SizeOfHeapReserve
-        header.put::<8>(PAGE); // SizeOfHeapCommit
-        header.put::<4>(0); // LoaderFlags
-        header.put::<4>(DIRECTORY_COUNT);
-
-        // The data directories, each an address and a size. Only the second, that of the imports, is used.
-        header.put::<8>(0);
-        header.put::<4>(imports.address - base);
-        header.put::<4>(imports.size);
-        for _ in 2..DIRECTORY_COUNT {
-            header.put::<8>(0);
-        }
-
         // Windows allows no gaps between sections.
         let ends = segments.iter().skip(1).map(|next| next.address).chain([end]);
-        for (segment, end) in segments.iter().zip(ends) {
-            header.put_section(segment, base, end);
-        }
-        Ok(Some(header))
-    }
-
-    fn put<const SIZE: usize>(&mut self, field: u64) {
-        self.0.extend_from_slice(&field.to_le_bytes()[..SIZE]);
-    }
-
-    fn put_section(&mut self, segment: &ProgramHeader, base: u64, end: u64) {
-        let (name, flags) = match (segment.flags & PF_X != 0, segment.flags & PF_W != 0) {
-            (true, false) => (b".text\0\0\0", CODE),
-            (true, true) => (b".text\0\0\0", CODE | WRITABLE),
-            (false, true) => (b".data\0\0\0", CONSTANTS | WRITABLE),
-            (false, false) => (b".rdata\0\0", CONSTANTS),
+        let section = |(segment, end): (&ProgramHeader, u64)| {
+            let is_code = segment.flags & PF_X != 0;
+            let is_writable = segment.flags & PF_W != 0;
+            Section {
+                name: Section::name(Section::usual_name(is_code, is_writable)),
+                extent: Extent { address: segment.address - base, size: end - segment.address },
+                offset: segment.offset,
+                stored: segment.file_size.next_multiple_of(FILE_ALIGN as u64),
+                is_code,
+                is_writable,
+            }
         };
-        let stored = segment.file_size.next_multiple_of(FILE_ALIGN as u64);
-        self.0.extend_from_slice(name);
-        self.put::<4>(end - segment.address); // VirtualSize
-        self.put::<4>(segment.address - base); // VirtualAddress
-        self.put::<4>(stored); // SizeOfRawData
-        self.put::<4>(segment.offset); // PointerToRawData
-        self.put::<4>(0); // PointerToRelocations
-        self.put::<4>(0); // PointerToLinenumbers
-        self.put::<4>(0); // The numbers of both
-        self.put::<4>(flags);
+        let header = pe::Header {
+            machine: machine::AMD64,
+            class: Class::Elf64,
+            file_traits: traits::RELOCATIONS_STRIPPED | traits::EXECUTABLE | traits::LARGE_ADDRESSES,
+            image_traits: traits::NO_EXECUTE | traits::TERMINAL_SERVER_AWARE,
+            subsystem: CONSOLE,
+            version: WINDOWS_8,
+            base,
+            entry: entry - base,
+            section_align: PAGE,
+            file_align: FILE_ALIGN as u64,
+            headers_size: segments[0].offset,
+            stack: Reserve { reserved: stack_size, committed: stack_size - STACK_GUARD_SIZE },
+            heap: Reserve { reserved: 1 << 20, committed: PAGE },
+            directory: (Directory::Imports, Extent { address: imports.address - base, size: imports.size }),
+            sections: segments.iter().zip(ends).map(section).collect(),
+        };
+        Ok(Some(Self(header.encode())))
     }
 
     /// The start of the file. The MS-DOS header lies within the string that the magic opens and the script closes, and

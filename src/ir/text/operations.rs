@@ -274,8 +274,8 @@ record! { Switch { cases, default } => [cases "default" default] }
 
 record! { EdgeWeight { target, weight } => [target ":" weight] }
 
-record! { InlineAsm { template, is_basic, is_volatile, operands, clobbers, labels, exits } => [
-    ("basic" is_basic) ("volatile" is_volatile) template
+record! { InlineAsm { template, is_basic, is_intel, is_volatile, operands, clobbers, labels, exits } => [
+    ("basic" is_basic) ("intel" is_intel) ("volatile" is_volatile) template
     ("operands" operands) ("clobbers" clobbers) ("labels" labels) ("exits" exits)
 ] }
 

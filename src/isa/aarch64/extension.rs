@@ -5,19 +5,29 @@ use crate::target::aarch64::Extensions;
 
 /// The starts of the names of the LSE atomics.
 const ATOMICS: &str = "cas swp ldadd ldclr ldeor ldset ldsm ldum stadd stclr steor stset stsm stum";
+/// The same of those that sign and check pointers, and of those that tag memory.
+const AUTHENTICATIONS: &str = "pac aut xpac reta ereta bra blra";
+const TAGS: &str = "irg gmi subp cmpp ldg stg stzg st2g stz2g";
 
 impl Instruction {
     pub fn needs(&self) -> Extensions {
         let name = self.form.name;
+        let starts_with_one_of = |starts: &str| starts.split(' ').any(|start| name.starts_with(start));
+        // A processor without the extension does nothing for these.
+        let is_hint = self.form.bits & 0xffff_f01f == 0xd503_201f;
         let own = match name {
             "ldapr" => Extensions::RCPC,
-            "retaa" | "retab" => Extensions::PAUTH,
+            "eor3" | "bcax" | "rax1" | "xar" => Extensions::SHA3,
             "sb" => Extensions::SB,
             "pmull" if self.shape.size == 3 => Extensions::AES,
             _ if name.starts_with("crc32") => Extensions::CRC,
             _ if name.starts_with("aes") => Extensions::AES,
             _ if name.starts_with("sha1") || name.starts_with("sha256") => Extensions::SHA2,
-            _ if ATOMICS.split(' ').any(|start| name.starts_with(start)) => Extensions::LSE,
+            _ if name.starts_with("sha512") => Extensions::SHA3,
+            _ if name.starts_with("sm3") || name.starts_with("sm4") => Extensions::SM4,
+            _ if starts_with_one_of(ATOMICS) => Extensions::LSE,
+            _ if starts_with_one_of(AUTHENTICATIONS) && !is_hint => Extensions::PAUTH,
+            _ if starts_with_one_of(TAGS) => Extensions::MEMTAG,
             _ => Extensions::empty(),
         };
         own | self.needs_of_group()

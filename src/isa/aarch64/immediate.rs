@@ -105,6 +105,10 @@ pub enum Immediate {
     PairOffset {
         updates: bool,
     },
+    /// Nine signed bits, in units of the 16 bytes that share a memory tag.
+    Granules {
+        updates: bool,
+    },
     /// The shift or extension of an address's index: of an `x` register, and of a `w` one.
     Index,
     NarrowIndex,
@@ -121,6 +125,8 @@ pub enum Immediate {
     FactorLane,
     LoadedLane,
     UpperLane,
+    /// The index of a word, at bit 12.
+    WordLane,
     LaneLeftShift,
     LaneRightShift,
     LaneWidth,
@@ -218,7 +224,7 @@ impl Immediate {
             Jump | Call | Branch | Test | Literal | Address | Page => Notation::Target,
             TwelveShift | HalfShift | Shifted | Rotated | Extended | WholeExtended | StackShifted => Notation::Shift,
             Index | NarrowIndex | ByteShift | OnesShift => Notation::Shift,
-            Lane | SourceLane | FactorLane | LoadedLane | UpperLane => Notation::Lane,
+            Lane | SourceLane | FactorLane | LoadedLane | UpperLane | WordLane => Notation::Lane,
             _ => Notation::Decimal,
         }
     }
@@ -227,6 +233,7 @@ impl Immediate {
     pub fn is_optional(self) -> bool {
         use Immediate::*;
         matches!(self, Offset | NoOffset | Unscaled { updates: false } | PairOffset { updates: false })
+            || matches!(self, Granules { updates: false })
             || matches!(self, TwelveShift | HalfShift | Shifted | Rotated | StackShifted | Index | ByteShift)
     }
 
@@ -279,6 +286,7 @@ impl Immediate {
             Offset => unsigned(in_units(number, size)?, 10, 12),
             Unscaled { .. } => signed(number, 12, 9),
             PairOffset { .. } => signed(in_units(number, size)?, 15, 7),
+            Granules { .. } => signed(in_units(number, 4)?, 12, 9),
             _ if self.notation() == Notation::Shift => self.encode_shift(number, shape),
             _ => self.encode_for_vector(number, shape),
         }
@@ -331,6 +339,7 @@ impl Immediate {
             SourceLane => lane()? << 11,
             FactorLane => lane().map(|byte| (byte >> 3) << 11 | (byte & 6) << 19)?,
             LoadedLane => lane().map(|byte| (byte >> 3) << 30 | (byte & 7) << 10)?,
+            WordLane => unsigned(number, 12, 2)?,
             UpperLane if number == 1 => 0,
             LaneLeftShift => below(number, lane_width)? << 16,
             LaneRightShift => below(lane_width.wrapping_sub(number), lane_width)? << 16,
@@ -392,6 +401,7 @@ impl Immediate {
             Offset => field(10, 12) << size,
             Unscaled { .. } => signed(12, 9),
             PairOffset { .. } => signed(15, 7) << size,
+            Granules { .. } => signed(12, 9) << 4,
             Index if field(13, 3) == 3 => scale,
             Index | NarrowIndex => extension | scale,
             ListSize(count) => i64::from(count * shape.lanes) << size,
@@ -401,6 +411,7 @@ impl Immediate {
             FactorLane => (field(11, 1) << 3 | field(20, 2) << 1) >> size,
             LoadedLane => (field(30, 1) << 3 | field(10, 3)) >> size,
             UpperLane => 1,
+            WordLane => field(12, 2),
             LaneLeftShift => field(16, 3 + size),
             LaneRightShift => (8 << size) - field(16, 3 + size),
             LaneWidth => 8 << size,

@@ -20,6 +20,7 @@ pub mod names;
 pub mod register;
 pub mod relocation;
 pub mod simd;
+pub mod system;
 pub mod table;
 mod text;
 

@@ -218,6 +218,17 @@ forms! {
     only(&[S4]), [VD, VN, VM] { "sha1su0" 0x5e00_3000, "sha256su1" 0x5e00_6000 }
     only(&[S4]), [QD, FN, VM] { "sha1c" 0x5e00_0000, "sha1p" 0x5e00_1000, "sha1m" 0x5e00_2000 }
     only(&[S4]), [QD, QN, VM] { "sha256h" 0x5e00_4000, "sha256h2" 0x5e00_5000 }
+    only(&[D2]), [QD, QN, VM] { "sha512h" 0xce60_8000, "sha512h2" 0xce60_8400 }
+    only(&[D2]), [VD, VN] { "sha512su0" 0xcec0_8000 }
+    only(&[D2]), [VD, VN, VM] { "sha512su1" 0xce60_8800, "rax1" 0xce60_8c00 }
+    only(&[D2]), [VD, VN, VM, Number(I::Decimal(10, 6))] { "xar" 0xce80_0000 }
+    only(&[B16]), [VD, VN, VM, VA] { "eor3" 0xce00_0000, "bcax" 0xce20_0000 }
+    only(&[S4]), [VD, VN, VM, VA] { "sm3ss1" 0xce40_0000 }
+    only(&[S4]), [VD, VN, Register(16, View::Lane), Number(I::WordLane)] {
+        "sm3tt1a" 0xce40_8000, "sm3tt1b" 0xce40_8400, "sm3tt2a" 0xce40_8800, "sm3tt2b" 0xce40_8c00
+    }
+    only(&[S4]), [VD, VN, VM] { "sm3partw1" 0xce60_c000, "sm3partw2" 0xce60_c400, "sm4ekey" 0xce60_c800 }
+    only(&[S4]), [VD, VN] { "sm4e" 0xcec0_8400 }
 
     // Loads and stores of whole registers, of one lane, and of one value to all lanes
     LISTS, [list(1), BASE, CLOSE] { "st1" 0x0c00_7000, "ld1" 0x0c40_7000 }

@@ -44,6 +44,7 @@ const RM: Slot = Register(16, View::General);
 const RA: Slot = Register(10, View::General);
 const SD: Slot = Register(0, View::Stack);
 const SN: Slot = Register(5, View::Stack);
+const SM: Slot = Register(16, View::Stack);
 const WM: Slot = Register(16, View::Fixed(Look::W));
 const NEXT: Slot = Register(0, View::Next);
 const UPDATE: Slot = Slot::Close("]!");
@@ -62,6 +63,8 @@ const UNSCALED: Slot = Number(I::Unscaled { updates: false });
 const STEP: Slot = Number(I::Unscaled { updates: true });
 const PAIR_OFFSET: Slot = Number(I::PairOffset { updates: false });
 const PAIR_STEP: Slot = Number(I::PairOffset { updates: true });
+const GRANULES: Slot = Number(I::Granules { updates: false });
+const GRANULE_STEP: Slot = Number(I::Granules { updates: true });
 const INDEX: Slot = Number(I::Index);
 const NARROW_INDEX: Slot = Number(I::NarrowIndex);
 const AT: Slot = Number(I::NoOffset);
@@ -243,17 +246,17 @@ forms! {
         XPACLRI = "xpaclri" 0xd503_20ff, "esb" 0xd503_221f, "csdb" 0xd503_229f, "bti" 0xd503_241f,
         PACIASP = "paciasp" 0xd503_233f, "pacibsp" 0xd503_237f, AUTIASP = "autiasp" 0xd503_23bf, "autibsp" 0xd503_23ff,
         "pacia1716" 0xd503_211f, "pacib1716" 0xd503_215f, "autia1716" 0xd503_219f, "autib1716" 0xd503_21df,
+        "paciaz" 0xd503_231f, "pacibz" 0xd503_235f, "autiaz" 0xd503_239f, "autibz" 0xd503_23df, "clearbhb" 0xd503_22df,
         "clrex" 0xd503_3f5f, "isb" 0xd503_3fdf, "ssbb" 0xd503_309f, "pssbb" 0xd503_349f, "sb" 0xd503_30ff
     }
     PLAIN, [Word("c")] { BTI_CALL = "bti" 0xd503_245f }
     PLAIN, [Word("j")] { BTI_JUMP = "bti" 0xd503_249f }
     PLAIN, [Word("jc")] { "bti" 0xd503_24df }
+    PLAIN, [Word("csync")] { "psb" 0xd503_223f, "tsb" 0xd503_225f }
     PLAIN, [Word("sy")] { "isb" 0xd503_3fdf }
     PLAIN, [Number(I::Hex(5, 7))] { "hint" 0xd503_201f }
     PLAIN, [Number(I::Hex(8, 4))] { "clrex" 0xd503_305f, "isb" 0xd503_30df }
     PLAIN, [Number(I::Named(Names::Barriers, 8))] { "dsb" 0xd503_309f, DMB = "dmb" 0xd503_30bf }
-    PLAIN, [XD, SYSTEM_REGISTER] { MRS = "mrs" 0xd520_0000 }
-    PLAIN, [SYSTEM_REGISTER, XD] { "msr" 0xd500_0000 }
     PLAIN, [Number(I::State(Names::Masks)), Number(I::Hex(8, 4))] { "msr" 0xd500_001f }
     PLAIN, [Number(I::State(Names::States)), Number(I::Hex(8, 1))] { "msr" 0xd500_001f }
     PLAIN, [operation(Names::DataCache), XD] { "dc" 0xd500_0000 }
@@ -265,6 +268,35 @@ forms! {
     PLAIN, [OP1, CN, CM, OP2] { "sys" 0xd508_001f }
     PLAIN, [OP1, CN, CM, OP2, XD] { "sys" 0xd508_0000 }
     PLAIN, [XD, OP1, CN, CM, OP2] { "sysl" 0xd528_0000 }
+    PLAIN, [XD, SYSTEM_REGISTER] { MRS = "mrs" 0xd520_0000 }
+    PLAIN, [SYSTEM_REGISTER, XD] { "msr" 0xd500_0000 }
+
+    // Pointer authentication
+    PLAIN, [XD, SN] {
+        "pacia" 0xdac1_0000, "pacib" 0xdac1_0400, "pacda" 0xdac1_0800, "pacdb" 0xdac1_0c00,
+        "autia" 0xdac1_1000, "autib" 0xdac1_1400, "autda" 0xdac1_1800, "autdb" 0xdac1_1c00
+    }
+    PLAIN, [XD] {
+        "paciza" 0xdac1_23e0, "pacizb" 0xdac1_27e0, "pacdza" 0xdac1_2be0, "pacdzb" 0xdac1_2fe0,
+        "autiza" 0xdac1_33e0, "autizb" 0xdac1_37e0, "autdza" 0xdac1_3be0, "autdzb" 0xdac1_3fe0,
+        "xpaci" 0xdac1_43e0, "xpacd" 0xdac1_47e0
+    }
+    PLAIN, [XD, XN, SM] { "pacga" 0x9ac0_3000 }
+    PLAIN, [XN, SD] { "braa" 0xd71f_0800, "brab" 0xd71f_0c00, "blraa" 0xd73f_0800, "blrab" 0xd73f_0c00 }
+    PLAIN, [XN] { "braaz" 0xd61f_081f, "brabz" 0xd61f_0c1f, "blraaz" 0xd63f_081f, "blrabz" 0xd63f_0c1f }
+    PLAIN, [] { "eretaa" 0xd69f_0bff, "eretab" 0xd69f_0fff }
+
+    // Memory tags
+    PLAIN, [SD, SN] { "irg" 0x9adf_1000 }
+    PLAIN, [SD, SN, XM] { "irg" 0x9ac0_1000 }
+    PLAIN, [XD, SN, XM] { "gmi" 0x9ac0_1400 }
+    PLAIN, [SN, SM] { "cmpp" 0xbac0_001f }
+    PLAIN, [XD, SN, SM] { "subp" 0x9ac0_0000, "subps" 0xbac0_0000 }
+    PLAIN, [XD, BASE, CLOSE] { "stzgm" 0xd920_0000, "stgm" 0xd9a0_0000, "ldgm" 0xd9e0_0000 }
+    PLAIN, [XD, BASE, GRANULES, CLOSE] { "ldg" 0xd960_0000 }
+    PLAIN, [SD, BASE, GRANULES, CLOSE] { "stg" 0xd920_0800, "stzg" 0xd960_0800, "st2g" 0xd9a0_0800, "stz2g" 0xd9e0_0800 }
+    PLAIN, [SD, BASE, CLOSE, GRANULE_STEP] { "stg" 0xd920_0400, "stzg" 0xd960_0400, "st2g" 0xd9a0_0400, "stz2g" 0xd9e0_0400 }
+    PLAIN, [SD, BASE, GRANULE_STEP, UPDATE] { "stg" 0xd920_0c00, "stzg" 0xd960_0c00, "st2g" 0xd9a0_0c00, "stz2g" 0xd9e0_0c00 }
 
     // Floating point
     FLOAT, [VD, VN] {

@@ -134,6 +134,10 @@ pub const PREFERRED: &[Alias] = &[
 /// Only read.
 pub const ACCEPTED: &[Alias] = &[
     alias("ror", Op::Rori, &[RD, RS1, SHIFT]),
+    alias("bclr", Op::Bclri, &[RD, RS1, SHIFT]),
+    alias("bext", Op::Bexti, &[RD, RS1, SHIFT]),
+    alias("binv", Op::Binvi, &[RD, RS1, SHIFT]),
+    alias("bset", Op::Bseti, &[RD, RS1, SHIFT]),
     alias("rorw", Op::Roriw, &[RD, RS1, WORD_SHIFT]),
     alias("move", Op::Addi, &[RD, RS1]),
     alias("bgt", Op::Blt, &[RS2, RS1, NEAR]),

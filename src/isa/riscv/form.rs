@@ -96,6 +96,7 @@ pub mod slots {
     pub const UIMM: Slot = Slot::Number(Immediate::CsrSource);
     pub const LOAD: Slot = Slot::Memory(Some(Immediate::I), BASE);
     pub const STORE: Slot = Slot::Memory(Some(Immediate::S), BASE);
+    pub const BLOCK: Slot = Slot::Memory(Some(Immediate::Block), BASE);
     pub const AT: Slot = Slot::Memory(None, BASE);
     pub const CSR: Slot = Slot::Control(Control::Csr);
     pub const RM: Slot = Slot::Control(Control::Rounding);

@@ -11,6 +11,8 @@ pub enum Immediate {
     WordShift,
     /// What `csrrwi` and its kin have in place of `rs1`.
     CsrSource,
+    /// The offset of a prefetch: an `S` without its five low bits.
+    Block,
     Ci,
     CShift,
     CUpper,
@@ -52,6 +54,7 @@ impl Immediate {
             Self::Shift => &[(0, 6, 20)],
             Self::WordShift => &[(0, 5, 20)],
             Self::CsrSource => &[(0, 5, 15)],
+            Self::Block => &[(5, 7, 25)],
             Self::Ci | Self::CShift | Self::CUpper => &[(0, 5, 2), (5, 1, 12)],
             Self::CStackChange => &[(4, 1, 6), (5, 1, 2), (6, 1, 5), (7, 2, 3), (9, 1, 12)],
             Self::CStackAddress => &[(2, 1, 6), (3, 1, 5), (4, 2, 11), (6, 4, 7)],
@@ -89,9 +92,15 @@ impl Immediate {
         let number: i64 = self.runs().iter().map(run).sum();
         let spare = self.runs().last().map_or(0, |&(from, count, _)| 64 - from - count);
         match self {
-            Self::I | Self::S | Self::Ci | Self::CStackChange | Self::B | Self::J | Self::Cb | Self::Cj => {
-                number << spare >> spare
-            }
+            Self::I
+            | Self::S
+            | Self::Block
+            | Self::Ci
+            | Self::CStackChange
+            | Self::B
+            | Self::J
+            | Self::Cb
+            | Self::Cj => number << spare >> spare,
             Self::CUpper => number << spare >> spare & 0xf_ffff,
             _ => number,
         }

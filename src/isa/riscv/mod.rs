@@ -1,4 +1,4 @@
-//! RV64GC with Zicsr, Zifencei and the privileged instructions.
+//! RV64GC, the privileged instructions, and the extensions for bits, caches and vectors.
 //!
 //! An [`Instruction`] is an [`Op`] and its fields, each under the name that the specification gives it. Every `Op`
 //! has one row in `table.rs`, and a compressed form is a second way to hold the same fields.
@@ -23,6 +23,8 @@ mod register;
 pub mod relocation;
 pub mod table;
 pub mod text;
+pub mod vector;
+mod vector_table;
 
 pub use branch::{Branch, CALL_SIZE, call, write_nops};
 pub use constant::load_constant;

@@ -17,6 +17,13 @@ const F: Extensions = Extensions::SINGLE;
 const D: Extensions = Extensions::DOUBLE;
 const ZBA: Extensions = Extensions::ZBA;
 const ZBB: Extensions = Extensions::ZBB;
+const ZBC: Extensions = Extensions::ZBC;
+const ZBS: Extensions = Extensions::ZBS;
+const ZICBOM: Extensions = Extensions::ZICBOM;
+const ZICBOP: Extensions = Extensions::ZICBOP;
+const ZICBOZ: Extensions = Extensions::ZICBOZ;
+const ZAWRS: Extensions = Extensions::ZAWRS;
+const SVINVAL: Extensions = Extensions::SVINVAL;
 
 macro_rules! instructions {
     ($($op:ident = $name:literal, $needs:ident, $bits:literal, $slots:expr;)*) => {
@@ -31,6 +38,10 @@ macro_rules! instructions {
 }
 
 instructions! {
+    // Zicbop, before the `ori` whose hints these are
+    PrefetchI  = "prefetch.i", ZICBOP, 0x0000_6013, [BLOCK];
+    PrefetchR  = "prefetch.r", ZICBOP, 0x0010_6013, [BLOCK];
+    PrefetchW  = "prefetch.w", ZICBOP, 0x0030_6013, [BLOCK];
     // RV64I
     Lui        = "lui",         I, 0x0000_0037, [RD, UPPER];
     Auipc      = "auipc",       I, 0x0000_0017, [RD, UPPER];
@@ -165,6 +176,31 @@ instructions! {
     Roriw      = "roriw",     ZBB, 0x6000_501b, [RD, RS1, WORD_SHIFT];
     OrcB       = "orc.b",     ZBB, 0x2870_5013, [RD, RS1];
     Rev8       = "rev8",      ZBB, 0x6b80_5013, [RD, RS1];
+    // Zbc
+    Clmul      = "clmul",     ZBC, 0x0a00_1033, [RD, RS1, RS2];
+    Clmulr     = "clmulr",    ZBC, 0x0a00_2033, [RD, RS1, RS2];
+    Clmulh     = "clmulh",    ZBC, 0x0a00_3033, [RD, RS1, RS2];
+    // Zbs
+    Bclr       = "bclr",      ZBS, 0x4800_1033, [RD, RS1, RS2];
+    Bclri      = "bclri",     ZBS, 0x4800_1013, [RD, RS1, SHIFT];
+    Bext       = "bext",      ZBS, 0x4800_5033, [RD, RS1, RS2];
+    Bexti      = "bexti",     ZBS, 0x4800_5013, [RD, RS1, SHIFT];
+    Binv       = "binv",      ZBS, 0x6800_1033, [RD, RS1, RS2];
+    Binvi      = "binvi",     ZBS, 0x6800_1013, [RD, RS1, SHIFT];
+    Bset       = "bset",      ZBS, 0x2800_1033, [RD, RS1, RS2];
+    Bseti      = "bseti",     ZBS, 0x2800_1013, [RD, RS1, SHIFT];
+    // Zicbom, Zicboz, Zawrs and Svinval
+    CboInval   = "cbo.inval", ZICBOM, 0x0000_200f, [AT];
+    CboClean   = "cbo.clean", ZICBOM, 0x0010_200f, [AT];
+    CboFlush   = "cbo.flush", ZICBOM, 0x0020_200f, [AT];
+    CboZero    = "cbo.zero", ZICBOZ, 0x0040_200f, [AT];
+    WrsNto     = "wrs.nto", ZAWRS, 0x00d0_0073, [];
+    WrsSto     = "wrs.sto", ZAWRS, 0x01d0_0073, [];
+    SinvalVma  = "sinval.vma", SVINVAL, 0x1600_0073, [RS1, RS2];
+    HinvalVvma = "hinval.vvma", SVINVAL, 0x2600_0073, [RS1, RS2];
+    HinvalGvma = "hinval.gvma", SVINVAL, 0x6600_0073, [RS1, RS2];
+    SfenceW    = "sfence.w.inval", SVINVAL, 0x1800_0073, [];
+    SfenceIr   = "sfence.inval.ir", SVINVAL, 0x1810_0073, [];
     // A
     LrW        = "lr.w",        A, 0x1000_202f, [AQRL, RD, AT];
     ScW        = "sc.w",        A, 0x1800_202f, [AQRL, RD, RS2, AT];

@@ -4,8 +4,7 @@ use std::io::Write;
 
 use super::form::{Place, Traits, Width, sizes};
 use super::select::Choice;
-use super::{Class, Instruction, Mem, Mismatch, Op, Operand, Prefixes, Reg, Size};
-use crate::isa::Value;
+use super::{Class, Instruction, Mem, Op, Operand, Reg, Role, Size, Style};
 
 /// Instructions that AT&T syntax names differently.
 pub const RENAMED: &[(&str, Op)] = &[
@@ -18,28 +17,6 @@ pub const RENAMED: &[(&str, Op)] = &[
     ("lret", Op::Retf),
 ];
 
-/// What a number is, for a [`Style`] that shows them differently.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    /// An immediate, of an operand of this size.
-    Immediate(Size),
-    Displacement,
-    /// A displacement with no register.
-    Address,
-    BranchTarget,
-}
-
-/// What differs between a compiler's listing and a disassembly.
-pub trait Style {
-    const COMMA: &str;
-
-    /// Separates the mnemonic, which began at `start`, from the operands.
-    fn gap(&self, start: usize, out: &mut Vec<u8>);
-    fn value(&self, value: &Value, role: Role, out: &mut Vec<u8>);
-    /// Whether to write a displacement of zero before a register.
-    fn shows_zero(&self) -> bool;
-}
-
 impl Op {
     /// Whether the operands come in Intel's order even in AT&T syntax.
     pub fn keeps_operand_order(self) -> bool {
@@ -49,6 +26,24 @@ impl Op {
     /// Whether a register or memory operand is written with a `*`.
     pub fn is_call_or_jump(self) -> bool {
         matches!(self, Self::Call | Self::Jmp | Self::Lcall | Self::Ljmp)
+    }
+
+    /// Whether an `x`, `y` or `z` may follow its name, since its registers do not always tell the size of its memory.
+    pub fn has_length_suffix(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Vcvtpd2ps
+                | Vcvtpd2dq
+                | Vcvttpd2dq
+                | Vcvtpd2udq
+                | Vcvttpd2udq
+                | Vcvtqq2ps
+                | Vcvtuqq2ps
+                | Vcvtneps2bf16
+                | Vfpclassps
+                | Vfpclasspd
+        )
     }
 
     /// The sizes of memory that an x87 instruction's suffixes stand for.
@@ -90,29 +85,12 @@ pub fn suffix(size: Size) -> u8 {
         Size::Tword => b't',
         Size::Xmmword => b'x',
         Size::Ymmword => b'y',
+        Size::Zmmword => b'z',
     }
 }
 
 impl Instruction<'_> {
-    pub fn write_att(&self, style: &impl Style, out: &mut Vec<u8>) -> Result<(), Mismatch> {
-        self.write_chosen(self.choose()?, style, out);
-        Ok(())
-    }
-
-    pub(super) fn write_chosen<S: Style>(&self, choice: Choice, style: &S, out: &mut Vec<u8>) {
-        let start = out.len();
-        match self.segment {
-            Some(Reg::DS) if self.op.is_call_or_jump() => out.extend(b"notrack "),
-            Some(segment) => _ = write!(out, "{segment} "),
-            None => {}
-        }
-        let resize = (Prefixes::OPERAND_SIZE, if self.mode == super::Mode::Bits16 { "data32 " } else { "data16 " });
-        for (prefix, name) in [resize, (Prefixes::LOCK, "lock "), (Prefixes::REP, "rep "), (Prefixes::REPNE, "repnz ")]
-        {
-            if self.prefixes.contains(prefix) {
-                out.extend(name.bytes());
-            }
-        }
+    pub(super) fn write_att<S: Style>(&self, choice: Choice, style: &S, start: usize, out: &mut Vec<u8>) {
         self.write_mnemonic(choice, out);
         let count = self.operands.len();
         for position in 0..count {
@@ -122,13 +100,15 @@ impl Instruction<'_> {
                 out.extend(S::COMMA.bytes());
             }
             let index = if self.op.keeps_operand_order() { position } else { count - 1 - position };
+            if let Some(rounding) = self.decorations.rounding.filter(|_| Some(index) == self.last_vector()) {
+                let _ = write!(out, "{{{}}}{}", rounding.name(), S::COMMA);
+            }
             let slot = &choice.form.slots[index];
             match &self.operands[index] {
                 Operand::Imm(target) if slot.place == Place::Relative => style.value(target, Role::BranchTarget, out),
                 Operand::Imm(value) => {
-                    let size = if let Width::Fixed(size) = slot.width { Some(size) } else { choice.size };
                     out.push(b'$');
-                    style.value(value, Role::Immediate(size.unwrap_or(Size::Qword)), out);
+                    style.value(value, Role::Immediate(choice.size_of(index).unwrap_or(Size::Qword)), out);
                 }
                 Operand::Reg(Reg { class: Class::Float, .. }) if slot.place == Place::Implied => out.extend(b"%st"),
                 operand => {
@@ -138,15 +118,23 @@ impl Instruction<'_> {
                     operand.write_att(style, out);
                 }
             }
+            if let (Operand::Mem(_), Some(count)) = (&self.operands[index], self.decorations.broadcast) {
+                let _ = write!(out, "{{1to{count}}}");
+            }
+            if index == 0 {
+                self.write_mask("%", out);
+            }
         }
+    }
+
+    /// The operand before which AT&T syntax puts the rounding mode.
+    fn last_vector(&self) -> Option<usize> {
+        self.operands.iter().rposition(|operand| matches!(operand, Operand::Reg(reg) if reg.is_vector()))
     }
 
     fn write_mnemonic(&self, choice: Choice, out: &mut Vec<u8>) {
         let op = self.op.att_counterpart(self.operands);
-        let width = |index: usize| match choice.form.slots[index].width {
-            Width::Fixed(size) => size,
-            _ => choice.size.unwrap_or(Size::Qword),
-        };
+        let width = |index: usize| choice.size_of(index).unwrap_or(Size::Qword);
         if matches!(op, Op::Movzx | Op::Movsx | Op::Movsxd) {
             out.extend(if op == Op::Movzx { b"movz" } else { b"movs" });
             return out.extend([suffix(width(1)), suffix(width(0))]);
@@ -162,13 +150,13 @@ impl Instruction<'_> {
             out.extend(row.0.bytes());
         } else if let Some(size) = choice.size.filter(|&size| self.needs_suffix(choice, size)) {
             out.push(suffix(size));
-        } else if let (Some(index), Op::Vcvtpd2ps | Op::Vcvtpd2dq | Op::Vcvttpd2dq) = (memory, op) {
+        } else if let Some(index) = memory.filter(|_| op.has_length_suffix() && self.hides_length()) {
             out.push(suffix(width(index)));
         }
     }
 
     /// Whether nothing else in the text gives the operand size.
-    fn needs_suffix(&self, Choice { form, .. }: Choice, size: Size) -> bool {
+    pub(super) fn needs_suffix(&self, Choice { form, .. }: Choice, size: Size) -> bool {
         let mut operands = form.slots.iter().zip(self.operands);
         if operands.any(|(slot, operand)| slot.width == Width::Operand && matches!(operand, Operand::Reg(_))) {
             return false;
@@ -185,7 +173,7 @@ impl Instruction<'_> {
 }
 
 impl Operand {
-    pub fn write_att(&self, style: &impl Style, out: &mut Vec<u8>) {
+    pub(super) fn write_att(&self, style: &impl Style, out: &mut Vec<u8>) {
         match self {
             Self::Reg(reg) => write_register(*reg, out),
             Self::Mem(mem) => write_memory(mem, style, out),

@@ -4,23 +4,24 @@ use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 
-use super::att::Style;
-use super::encode::{ADDRESSES_16, REX, REX_B, REX_R, REX_W, REX_X, SEGMENT_PREFIXES, VEX_PREFIXES};
+use super::encode::{ADDRESSES_16, EVEX, REX, REX_B, REX_R, REX_W, REX_X, SEGMENT_PREFIXES, VEX_PREFIXES};
 use super::form::{Form, Map, Place, Slot, Traits, WAIT, Width, shape, sizes};
 use super::select::Choice;
 use super::{Class, Instruction, Mem, Mode, Op, Operand, Operands, Prefixes, RAX, RCX, RDX, RSP, Reg, Size};
+use super::{Decorations, Style, Syntax};
 
 const LONGEST_INSTRUCTION: usize = 15;
 
 /// What picks the rows that an instruction may match.
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
-    has_vex: bool,
+    /// The bit `VEX` or `EVEX` of [`Traits`], or none.
+    encoding: u32,
     map: u8,
     opcode: u8,
 }
 
-/// What a VEX prefix says, besides the opcode map and the bits of REX.
+/// What a VEX or EVEX prefix says, besides the opcode map and the bits of REX.
 #[derive(Clone, Copy)]
 struct Vex {
     /// The legacy prefix that it stands for.
@@ -28,12 +29,16 @@ struct Vex {
     /// The field `vvvv`.
     register: u8,
     is_256: bool,
+    /// The last byte of EVEX.
+    controls: Option<u8>,
+    /// EVEX's fifth bit of the register in ModRM's `reg` field, as 0 or 16.
+    high_reg: u8,
 }
 
 /// The rows for each opcode, those that ask the most first.
 static ROWS: LazyLock<HashMap<Key, Vec<(Op, &Form)>>> = LazyLock::new(|| {
     let mut rows = HashMap::<_, Vec<_>>::new();
-    for (op, form) in Op::all().flat_map(|op| op.forms().iter().map(move |form| (op, form))) {
+    for (op, form) in Op::all().flat_map(|op| op.all_forms().map(move |form| (op, form))) {
         let variants: &[u8] =
             match form.slots.iter().find(|slot| matches!(slot.place, Place::Opcode | Place::OpcodeMiddle)) {
                 _ if form.has(Traits::ALIAS) => &[],
@@ -44,7 +49,8 @@ static ROWS: LazyLock<HashMap<Key, Vec<(Op, &Form)>>> = LazyLock::new(|| {
                 None => &[0],
             };
         for variant in variants {
-            let key = Key { has_vex: form.has(Traits::VEX), map: form.map as u8, opcode: form.opcode | variant };
+            let encoding = (form.traits & (Traits::VEX | Traits::EVEX)).bits();
+            let key = Key { encoding, map: form.map as u8, opcode: form.opcode | variant };
             rows.entry(key).or_default().push((op, form));
         }
     }
@@ -73,8 +79,11 @@ impl Decoded {
         self.choice.form.slots[0].place == Place::Relative
     }
 
-    pub fn write_att(&self, style: &impl Style, out: &mut Vec<u8>) {
-        Instruction { operands: &self.operands, ..self.head }.write_chosen(self.choice, style, out);
+    pub fn write(&self, syntax: Syntax, style: &impl Style, out: &mut Vec<u8>) {
+        let mut instruction = Instruction { operands: &self.operands, ..self.head };
+        instruction.decorations.is_forced =
+            self.choice.form.has(Traits::EVEX) && instruction.choose().is_ok_and(|it| it.form.has(Traits::VEX));
+        instruction.write_chosen(self.choice, syntax, style, out);
     }
 }
 
@@ -157,6 +166,8 @@ impl Reader<'_> {
         let (map, escapes) = match (first, self.bytes.get(self.at)) {
             // Outside 64-bit mode, these are `les` and `lds` if an address follows.
             (0xc4 | 0xc5, Some(&next)) if is_64 || next >= 0xc0 => (self.vex(first)?, 0),
+            // And this is `bound`.
+            (EVEX, Some(&next)) if is_64 || next >= 0xc0 => (self.evex()?, 0),
             (0x0f, Some(0x38)) => (Map::X0F38 as u8, 1),
             (0x0f, Some(0x3a)) => (Map::X0F3A as u8, 1),
             (0x0f, _) => (Map::X0F as u8, 0),
@@ -164,7 +175,9 @@ impl Reader<'_> {
         };
         self.at = self.at.checked_add_signed(escapes)?;
         self.opcode = self.byte()?;
-        Some(Key { has_vex: self.vex.is_some(), map, opcode: self.opcode })
+        let encoding =
+            self.vex.map_or(Traits::empty(), |vex| if vex.controls.is_some() { Traits::EVEX } else { Traits::VEX });
+        Some(Key { encoding: encoding.bits(), map, opcode: self.opcode })
     }
 
     /// Reads the rest of a VEX prefix, and gives its map.
@@ -177,8 +190,24 @@ impl Reader<'_> {
             prefix: VEX_PREFIXES[usize::from(last & 3)],
             register: !last >> 3 & if is_64 { 15 } else { 7 },
             is_256: last & 4 != 0,
+            controls: None,
+            high_reg: 0,
         });
         Some(middle & 0x1f)
+    }
+
+    /// The same for EVEX, which starts as the longer VEX does.
+    fn evex(&mut self) -> Option<u8> {
+        let map = self.vex(0xc4)?;
+        let controls = self.byte()?;
+        // In the place of VEX's length is a bit that is always set.
+        let vex = self.vex.as_mut().filter(|vex| vex.is_256)?;
+        vex.controls = Some(controls);
+        if self.mode == Mode::Bits64 {
+            vex.high_reg = !map & 16;
+            vex.register |= (!controls & 8) << 1;
+        }
+        Some(map & 15)
     }
 
     /// The instruction, if it is this row.
@@ -193,12 +222,18 @@ impl Reader<'_> {
         }
         let size = if form.sizes == 0 { None } else { Some(self.operand_size(form)?) };
         let mut memory = None;
+        let mut decorations = Decorations::default();
         if form.has(Traits::HAS_MODRM) {
             self.modrm = self.byte()?;
             if form.slots.iter().all(|slot| slot.place != Place::Reg) && self.modrm >> 3 & 7 != form.digit {
                 return None;
-            } else if self.modrm < 0xc0 {
-                memory = Some(self.address(form.slots.iter().find(|slot| slot.place == Place::Rm)?)?);
+            }
+            if let Some(Vex { controls: Some(controls), .. }) = self.vex {
+                decorations = Decorations::decode(controls, form, self.modrm < 0xc0)?;
+            }
+            if self.modrm < 0xc0 {
+                let unit = form.displacement_unit(size, decorations.broadcast.is_some());
+                memory = Some(self.address(form.slots.iter().find(|slot| slot.place == Place::Rm)?, unit)?);
             }
         }
         let slots = form.slots.iter().take_while(|slot| slot.accepts != shape::ABSENT);
@@ -215,8 +250,12 @@ impl Reader<'_> {
         if form.slots.iter().any(is_wide) {
             op = Op::Movabs;
         }
-        let head =
-            Instruction { prefixes: self.prefixes, segment: self.segment, ..Instruction::new(self.mode, op, &[]) };
+        let head = Instruction {
+            prefixes: self.prefixes,
+            decorations,
+            segment: self.segment,
+            ..Instruction::new(self.mode, op, &[])
+        };
         Some(Decoded {
             length: self.at,
             target,
@@ -230,8 +269,8 @@ impl Reader<'_> {
     /// Whether the prefix that belongs to the row's opcode is there.
     fn take_prefix(&mut self, form: &Form) -> bool {
         let needed = match (self.vex, form.prefix) {
-            (Some(Vex { prefix, is_256, .. }), _) => {
-                return prefix == form.prefix && is_256 == form.has(Traits::VEX_256);
+            (Some(Vex { prefix, is_256, controls, .. }), _) => {
+                return prefix == form.prefix && (controls.is_some() || is_256 == form.has(Traits::VEX_256));
             }
             (_, WAIT) => return self.waits,
             (_, 0x66) => Prefixes::OPERAND_SIZE,
@@ -281,7 +320,10 @@ impl Reader<'_> {
             (Place::Implied, _) if slot.accepts == shape::CL => return Some(Reg::general(RCX, Size::Byte).into()),
             (Place::Implied, _) if slot.accepts == shape::DX => return Some(Reg::general(RDX, Size::Word).into()),
             (Place::Implied, _) => RAX,
-            (Place::Reg, _) => self.extended(self.modrm >> 3, REX_R),
+            (Place::Reg, _) => self.extended(self.modrm >> 3, REX_R) | self.vex.map_or(0, |vex| vex.high_reg),
+            (Place::Rm, None) if self.vex.is_some_and(|vex| vex.controls.is_some()) && self.rex & REX_X != 0 => {
+                self.extended(self.modrm, REX_B) | 16
+            }
             (Place::Rm, None) => self.extended(self.modrm, REX_B),
             (Place::Opcode, _) => self.extended(self.opcode, REX_B),
             (Place::OpcodeMiddle, _) => self.opcode >> 3 & 7,
@@ -295,16 +337,18 @@ impl Reader<'_> {
         Some(Operand::Reg(match class {
             Class::Byte if self.rex == 0 && number >= RSP => Reg::new(Class::HighByte, number),
             Class::Segment if number > Reg::GS.number => return None,
-            Class::Mmx | Class::Float => Reg::new(class, number & 7),
-            _ => Reg::new(class, number),
+            Class::Mmx | Class::Float | Class::Mask => Reg::new(class, number & 7),
+            Class::Xmm | Class::Ymm | Class::Zmm => Reg::new(class, number),
+            _ => Reg::new(class, number & 15),
         }))
     }
 
-    /// The address that ModRM describes, if `slot` takes one.
-    fn address(&mut self, slot: &Slot) -> Option<Mem> {
+    /// The address that ModRM describes, if `slot` takes one. A short displacement counts `unit`s.
+    fn address(&mut self, slot: &Slot, unit: i64) -> Option<Mem> {
         let index_class = match slot.accepts {
             shape::XMM_INDEXED => Some(Class::Xmm),
             shape::YMM_INDEXED => Some(Class::Ymm),
+            shape::ZMM_INDEXED => Some(Class::Zmm),
             accepts if accepts & shape::MEMORY != 0 => None,
             _ => return None,
         };
@@ -324,7 +368,8 @@ impl Reader<'_> {
                 let sib = self.byte()?;
                 let index = self.extended(sib >> 3, REX_X);
                 let general = (index != RSP).then_some(Reg::general(index, size));
-                mem.index = index_class.map(|it| Reg::new(it, index)).or(general);
+                mem.index =
+                    index_class.map(|it| Reg::new(it, index | self.vex.map_or(0, |vex| vex.register & 16))).or(general);
                 mem.scale = 1 << (sib >> 6);
                 low = sib & 7;
             }
@@ -337,14 +382,15 @@ impl Reader<'_> {
         }
         self.has_displacement = kind != 0 || lacks_base;
         if self.has_displacement {
-            mem.displacement = self.number(if kind == 1 { Size::Byte } else { size.min(Size::Dword) })?.into();
+            mem.displacement =
+                if kind == 1 { self.number(Size::Byte)? * unit } else { self.number(size.min(Size::Dword))? }.into();
         }
         Some(mem)
     }
 }
 
 /// The class of a register, by the first of these shapes that its slot accepts.
-const CLASSES: [(u32, Class); 12] = [
+const CLASSES: [(u32, Class); 14] = [
     (shape::DWORD | shape::ACCUMULATOR, Class::Dword),
     (shape::BYTE, Class::Byte),
     (shape::WORD, Class::Word),
@@ -357,4 +403,6 @@ const CLASSES: [(u32, Class); 12] = [
     (shape::MMX, Class::Mmx),
     (shape::XMM | shape::XMM0, Class::Xmm),
     (shape::YMM, Class::Ymm),
+    (shape::ZMM, Class::Zmm),
+    (shape::MASK, Class::Mask),
 ];

@@ -6,6 +6,7 @@ use super::{Class, Dialect, Instruction, Mem, Mismatch, Mode, Op, Operand, Prefi
 use super::{RBP, RBX, RDI, RSI, RSP};
 use crate::isa::{Buffer, Field, Modifier, Reading, Rewrite, Value};
 
+pub const EVEX: u8 = 0x62;
 pub const REX: u8 = 0x40;
 pub const REX_W: u8 = 8;
 pub const REX_R: u8 = 4;
@@ -36,7 +37,12 @@ struct Parts<'a> {
     opcode: u8,
     modrm: u8,
     sib: Option<u8>,
+    /// With its fifth bit, which may instead be that of a vector index.
     vvvv: u8,
+    /// EVEX's fifth bit of the register in ModRM's `reg` field.
+    is_reg_high: bool,
+    /// What a displacement of one byte is multiplied by.
+    unit: i64,
     has_high_byte: bool,
     segment: Option<Reg>,
     address_size: Option<Size>,
@@ -70,6 +76,8 @@ impl<'a> Instruction<'a> {
         self.write_prefixes(choice, &parts, &mut out.data);
         if form.has(Traits::VEX) {
             self.write_vex(form, &parts, &mut out.data);
+        } else if form.has(Traits::EVEX) {
+            self.write_evex(form, &parts, &mut out.data);
         } else {
             write_escape(form, parts.rex, &mut out.data);
         }
@@ -82,6 +90,7 @@ impl<'a> Instruction<'a> {
         }
         if let Some(Displacement { value, size, reading }) = parts.displacement {
             match value.constant() {
+                Some(number) if size == Size::Byte => out.integer(Size::Dword.sign_extend(number) / parts.unit, 1),
                 Some(number) => out.integer(number, size as usize),
                 None => {
                     let size = size as u8;
@@ -112,6 +121,7 @@ impl<'a> Instruction<'a> {
             segment: self.segment,
             address_size: form.address_size.or(self.address_size),
             tail: form.suffix.is_some().into(),
+            unit: form.displacement_unit(size, self.decorations.broadcast.is_some()),
             ..Parts::default()
         };
         for (slot, operand) in form.slots.iter().zip(self.operands) {
@@ -126,7 +136,7 @@ impl<'a> Instruction<'a> {
         }
         parts.rex |= self.asked_rex();
         if self.mode != Mode::Bits64 {
-            if parts.rex != 0 || parts.vvvv >= 8 || parts.address_size == Some(Size::Qword) {
+            if parts.rex != 0 || parts.vvvv >= 8 || parts.is_reg_high || parts.address_size == Some(Size::Qword) {
                 return Err(Mismatch::Needs64);
             }
         } else if parts.address_size == Some(Size::Word) {
@@ -189,12 +199,13 @@ impl<'a> Instruction<'a> {
             Some(index) => {
                 let is_valid = match index.class {
                     Class::Dword | Class::Qword => index.number != RSP,
-                    class => matches!(class, Class::Xmm | Class::Ymm),
+                    _ => index.is_vector(),
                 };
                 if !is_valid || !matches!(mem.scale, 1 | 2 | 4 | 8) {
                     return Err(Mismatch::Address);
                 }
-                parts.rex |= (index.number >> 3) * REX_X;
+                parts.rex |= (index.number >> 3 & 1) * REX_X;
+                parts.vvvv |= index.number & 16;
                 Some((mem.scale.trailing_zeros() as u8) << 6 | (index.number & 7) << 3)
             }
         };
@@ -247,10 +258,11 @@ impl<'a> Instruction<'a> {
     #[inline]
     fn place_displacement(&self, mem: &'a Mem, long: Size, reading: Reading, is_needed: bool, parts: &mut Parts<'a>) {
         let number = mem.displacement.constant().map(|number| long.sign_extend(number));
+        let fits = number.is_some_and(|number| number % parts.unit == 0 && i8::try_from(number / parts.unit).is_ok());
         let is_short = match self.displacement_size {
-            Some(size) => size == Size::Byte,
+            Some(size) => size == Size::Byte && (fits || parts.unit == 1),
             None if number == Some(0) && !is_needed => return,
-            None => number.is_some_and(|number| i8::try_from(number).is_ok()),
+            None => fits,
         };
         let (mode, size, reading) = if is_short { (1, Size::Byte, Reading::SignExtended) } else { (2, long, reading) };
         parts.modrm |= mode << 6;
@@ -316,8 +328,7 @@ impl<'a> Instruction<'a> {
     }
 
     fn write_vex(&self, form: &Form, parts: &Parts, out: &mut Vec<u8>) {
-        let prefix = VEX_PREFIXES.iter().position(|&prefix| prefix == form.prefix).unwrap_or_default() as u8;
-        let last = (!parts.vvvv & 15) << 3 | u8::from(form.has(Traits::VEX_256)) << 2 | prefix;
+        let last = (!parts.vvvv & 15) << 3 | u8::from(form.has(Traits::VEX_256)) << 2 | vex_prefix(form);
         let inverted = (!parts.rex & (REX_R | REX_X | REX_B)) << 5;
         let is_long = parts.rex & (REX_W | REX_X | REX_B) != 0 || self.prefixes.contains(Prefixes::LONG_VEX);
         if is_long || form.map != Map::X0F {
@@ -325,6 +336,13 @@ impl<'a> Instruction<'a> {
         } else {
             out.extend([0xc5, inverted & 0x80 | last]);
         }
+    }
+
+    #[cold]
+    fn write_evex(&self, form: &Form, parts: &Parts, out: &mut Vec<u8>) {
+        let extensions = (!parts.rex & (REX_R | REX_X | REX_B)) << 5 | u8::from(!parts.is_reg_high) << 4;
+        let operands = (parts.rex & REX_W) << 4 | (!parts.vvvv & 15) << 3 | 4 | vex_prefix(form);
+        out.extend([EVEX, extensions | form.map as u8, operands, self.evex_controls(form, parts.vvvv >> 4)]);
     }
 
     /// Writes any fixed byte, and the immediates.
@@ -362,7 +380,8 @@ impl Parts<'_> {
     #[inline]
     fn place_register(&mut self, reg: Reg, place: Place) {
         let low = reg.number & 7;
-        let high = reg.number >> 3;
+        let high = reg.number >> 3 & 1;
+        let is_beyond_vex = reg.number >= 16;
         self.has_high_byte |= reg.class == Class::HighByte;
         if reg.class == Class::Byte && reg.number >= RSP {
             self.rex |= REX;
@@ -371,10 +390,11 @@ impl Parts<'_> {
             Place::Reg => {
                 self.modrm |= low << 3;
                 self.rex |= high * REX_R;
+                self.is_reg_high = is_beyond_vex;
             }
             Place::Rm => {
                 self.modrm = self.modrm | 0xc0 | low;
-                self.rex |= high * REX_B;
+                self.rex |= (high * REX_B) | (u8::from(is_beyond_vex) * REX_X);
             }
             Place::Opcode => {
                 self.opcode |= low;
@@ -386,6 +406,11 @@ impl Parts<'_> {
             _ => {}
         }
     }
+}
+
+/// The field `pp`.
+fn vex_prefix(form: &Form) -> u8 {
+    VEX_PREFIXES.iter().position(|&prefix| prefix == form.prefix).unwrap_or_default() as u8
 }
 
 /// Writes what comes between the optional prefixes and the opcode.

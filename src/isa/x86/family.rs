@@ -384,3 +384,37 @@ pub const fn fused_single(code: u64) -> [Form; 1] {
 pub const fn fused_double(code: u64) -> [Form; 1] {
     [scalar(code, Size::Qword).avx[0].w()]
 }
+
+/// An instruction on masks has the 0x66 prefix for bytes and doublewords, and the W bit for the two larger sizes.
+const fn on_masks(code: u64, size: Size, operands: &[Slot]) -> Form {
+    let form = vex(if matches!(size, Size::Byte | Size::Dword) { with_66(code) } else { code }, operands);
+    if matches!(size, Size::Dword | Size::Qword) { form.w() } else { form }
+}
+
+pub const fn mask_unary(code: u64, size: Size) -> [Form; 1] {
+    [on_masks(code, size, &[K, K_IN_RM])]
+}
+
+pub const fn mask_binary(code: u64, size: Size) -> [Form; 1] {
+    [on_masks(code, size, &[K, KV, K_IN_RM]).with(Traits::VEX_256)]
+}
+
+pub const fn mask_shift(code: u64, size: Size) -> [Form; 1] {
+    let form = vex(code + matches!(size, Size::Dword | Size::Qword) as u64, &[K, K_IN_RM, IMM8]);
+    [if matches!(size, Size::Word | Size::Qword) { form.w() } else { form }]
+}
+
+pub const fn mask_move(size: Size) -> [Form; 4] {
+    let (code, general, traits) = match size {
+        Size::Byte => (0x660f92, R32, Traits::empty()),
+        Size::Word => (0x0f92, R32, Traits::empty()),
+        Size::Dword => (0xf20f92, R32, Traits::empty()),
+        _ => (0xf20f92, R64, Traits::W.union(Traits::ONLY_64)),
+    };
+    [
+        on_masks(0x0f90, size, &[K, K.or_memory(size)]),
+        on_masks(0x0f91, size, &[memory(size), K]),
+        vex(code, &[K, general.at(Place::Rm)]).with(traits),
+        vex(code + 1, &[general, K_IN_RM]).with(traits),
+    ]
+}

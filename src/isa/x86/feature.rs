@@ -282,6 +282,11 @@ static LISTED: LazyLock<Vec<Option<&str>>> = LazyLock::new(|| {
 
 impl Instruction<'_> {
     fn needs(&self) -> [Option<&'static str>; 3] {
+        if self.has_register(Class::Mask) || self.choose().is_ok_and(|choice| choice.form.has(Traits::EVEX)) {
+            return [Some("avx512"), None, None];
+        } else if self.op.forms().is_empty() {
+            return [None; 3];
+        }
         let feature = LISTED[self.op as usize].or_else(|| self.family());
         // NASM has one level for each form, so that of an extension says all.
         let is_settled = self.dialect == Dialect::Nasm && feature.is_some_and(|name| lists(NASM_UNCHECKED, name));

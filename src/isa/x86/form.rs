@@ -31,6 +31,9 @@ pub mod shape {
     pub const YMM_INDEXED: u32 = 1 << 21;
     pub const IMMEDIATE: u32 = 1 << 22;
     pub const ONE: u32 = 1 << 23;
+    pub const ZMM: u32 = 1 << 24;
+    pub const ZMM_INDEXED: u32 = 1 << 25;
+    pub const MASK: u32 = 1 << 26;
 }
 
 /// Where an operand goes in the encoding.
@@ -96,7 +99,7 @@ pub mod slots {
     use super::Width::{Any, Fixed, Operand};
     use super::{Place, Size, Slot, Width, shape};
 
-    const fn slot(accepts: u32, place: Place, width: Width) -> Slot {
+    pub const fn slot(accepts: u32, place: Place, width: Width) -> Slot {
         Slot { accepts, place, width }
     }
 
@@ -158,6 +161,9 @@ pub mod slots {
     pub const Y_IN_RM: Slot = Y.at(Rm);
     pub const YV: Slot = Y.at(Vvvv);
     pub const Y_M256: Slot = Y.or_memory(Ymmword);
+    pub const K: Slot = slot(shape::MASK, Reg, Any);
+    pub const K_IN_RM: Slot = K.at(Rm);
+    pub const KV: Slot = K.at(Vvvv);
 
     pub const ONE: Slot = slot(shape::ONE, Implied, Any);
     pub const IMM: Slot = slot(shape::IMMEDIATE, Immediate, Operand);
@@ -171,7 +177,7 @@ pub mod slots {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Traits: u16 {
+    pub struct Traits: u32 {
         const NOT_64 = 1;
         const ONLY_64 = 1 << 1;
         /// In 64-bit mode the operand size is 64 with no REX.W, and cannot be 32. It need not be given.
@@ -194,6 +200,19 @@ bitflags::bitflags! {
         const HAS_MODRM = 1 << 13;
         /// Another spelling of an earlier row or of another instruction, which the decoder passes over.
         const ALIAS = 1 << 14;
+        /// Its length is 128, or else in `VEX_256` or `EVEX_512`.
+        const EVEX = 1 << 15;
+        const EVEX_512 = 1 << 16;
+        /// One element in memory may stand for a whole vector.
+        const BROADCASTS = 1 << 17;
+        /// A short displacement counts elements, and not whole operands.
+        const STEPS_BY_ELEMENT = 1 << 18;
+        /// It takes a rounding mode, as in `{rn-sae}`.
+        const ROUNDS = 1 << 19;
+        /// It takes `{sae}`.
+        const SUPPRESSES = 1 << 20;
+        const TAKES_NO_MASK = 1 << 21;
+        const NEEDS_MASK = 1 << 22;
     }
 }
 
@@ -232,6 +251,8 @@ pub struct Form {
     pub suffix: Option<u8>,
     /// The address size that it implies.
     pub address_size: Option<Size>,
+    /// For `BROADCASTS` and `STEPS_BY_ELEMENT`.
+    pub element: Size,
 }
 
 /// A row whose bytes are `code`, written as in the manual: prefix, escape, opcode and any fixed byte after it.
@@ -250,7 +271,18 @@ pub const fn form(code: u64, operands: &[Slot]) -> Form {
     let suffix = if rest.len() > 1 { Some(rest[1]) } else { None };
     let slots = [slots::ABSENT; 4];
     let traits = Traits::empty();
-    let mut form = Form { slots, traits, sizes: 0, prefix, map, opcode: rest[0], digit: 0, suffix, address_size: None };
+    let mut form = Form {
+        slots,
+        traits,
+        sizes: 0,
+        prefix,
+        map,
+        opcode: rest[0],
+        digit: 0,
+        suffix,
+        address_size: None,
+        element: Size::Byte,
+    };
     let mut index = 0;
     while index < operands.len() {
         form.slots[index] = operands[index];

@@ -1,7 +1,8 @@
 //! x86 in its 16-, 32- and 64-bit modes.
 //!
 //! An [`Instruction`] is an [`Op`] with operands in Intel's order, destination first. Each `Op` has a few rows in
-//! `table.rs`, and the first row that fits the operands is encoded, with no string work and no allocation.
+//! `table.rs`, and the first row that fits the operands is encoded, with no string work and no allocation. The rows of
+//! AVX-512 are in `evex_table.rs`, and are tried only after those.
 //!
 //! Registers carry their size. A memory operand needs one ([`Mem::sized`]) only when no register implies it:
 //!
@@ -21,9 +22,13 @@ pub mod att;
 mod branch;
 mod decode;
 mod encode;
+mod evex;
+mod evex_family;
+mod evex_table;
 mod family;
 mod feature;
 mod form;
+mod intel;
 mod memo;
 mod names;
 mod operand;
@@ -31,9 +36,11 @@ mod register;
 pub mod relocation;
 mod select;
 mod table;
+mod text;
 
 pub use branch::{Branch, Condition, write_nops};
 pub use decode::decode;
+pub use evex::Decorations;
 pub use feature::Cpu;
 pub use memo::Memo;
 pub use names::{Mnemonic, Operands};
@@ -41,3 +48,4 @@ pub use operand::{Dialect, Instruction, Mem, Mode, Operand, Prefixes, Size};
 pub use register::*;
 pub use select::Mismatch;
 pub use table::Op;
+pub use text::{Role, Style, Syntax};

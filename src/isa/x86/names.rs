@@ -101,16 +101,25 @@ const COMPARISONS: [(&str, Op, Op); 4] = [
 /// Which halves `pclmulqdq` multiplies.
 const HALVES: [(&str, u8); 4] = [("lqlq", 0), ("hqlq", 1), ("lqhq", 0x10), ("hqhq", 0x11)];
 
-/// A name of up to 16 bytes as one number, in lower case.
+/// The predicates of `vpcmpd` and its kin, by number. For signed equality there are instructions of their own.
+const INTEGER_PREDICATES: [(&str, u8); 6] = [("eq", 0), ("lt", 1), ("le", 2), ("neq", 4), ("nlt", 5), ("nle", 6)];
+
+/// A name of up to 18 ASCII characters as one number, in lower case.
 #[inline]
 fn key(name: &[u8]) -> Option<u128> {
-    (name.len() <= 16).then(|| name.iter().fold(0, |key, byte| key << 8 | u128::from(byte.to_ascii_lowercase())))
+    let fits = name.len() <= 18 && name.is_ascii();
+    fits.then(|| name.iter().fold(0, |key, byte| key << 7 | u128::from(byte.to_ascii_lowercase())))
 }
 
 static MNEMONICS: LazyLock<HashMap<Option<u128>, Mnemonic>> = LazyLock::new(|| {
-    let mut map = HashMap::with_capacity(2048);
+    let mut map = HashMap::with_capacity(3000);
     let mut add = |parts: &[&str], mnemonic| map.insert(key(parts.concat().as_bytes()), mnemonic);
     let with_immediate = |op, immediate| Mnemonic { immediate: Some(immediate), ..Mnemonic::from(op) };
+    for op in [Op::Vpcmpb, Op::Vpcmpw, Op::Vpcmpd, Op::Vpcmpq, Op::Vpcmpub, Op::Vpcmpuw, Op::Vpcmpud, Op::Vpcmpuq] {
+        for (name, number) in INTEGER_PREDICATES {
+            add(&["vpcmp", name, &op.name()["vpcmp".len()..]], with_immediate(op, number));
+        }
+    }
     for (name, op) in Op::all().map(|op| (op.name(), op)).chain(SYNONYMS.iter().copied()) {
         add(&[name], op.into());
     }
@@ -171,7 +180,7 @@ impl Mnemonic {
 impl Op {
     /// Whether a form has its first source in VEX's register field, or its destination if that has an immediate.
     pub fn has_vex_source(self) -> bool {
-        self.forms().iter().any(|form| form.slots[..2].iter().any(|slot| slot.place == Place::Vvvv))
+        self.all_forms().any(|form| form.slots[..2].iter().any(|slot| slot.place == Place::Vvvv))
     }
 
     /// Whether a form has an immediate of the operand size.

@@ -1,6 +1,6 @@
 //! Instructions and their operands, before a form is chosen.
 
-use super::{Op, Reg};
+use super::{Decorations, Op, Reg};
 use crate::diag::Loc;
 use crate::isa::{Label, UnitSymbol, Value};
 use crate::target::Arch;
@@ -51,6 +51,7 @@ pub enum Size {
     Tword = 10,
     Xmmword = 16,
     Ymmword = 32,
+    Zmmword = 64,
 }
 
 impl Size {
@@ -64,6 +65,7 @@ impl Size {
             10 => Self::Tword,
             16 => Self::Xmmword,
             32 => Self::Ymmword,
+            64 => Self::Zmmword,
             _ => return None,
         })
     }
@@ -186,6 +188,7 @@ pub struct Instruction<'a> {
     pub mode: Mode,
     pub dialect: Dialect,
     pub prefixes: Prefixes,
+    pub decorations: Decorations,
     /// A segment prefix that belongs to no operand.
     pub segment: Option<Reg>,
     /// The operand size, as an AT&T suffix gives it.
@@ -210,6 +213,7 @@ impl<'a> Instruction<'a> {
             mode,
             dialect: Dialect::Gnu,
             prefixes: Prefixes::empty(),
+            decorations: Decorations::default(),
             segment: None,
             size: None,
             address_size: None,

@@ -30,6 +30,9 @@ pub enum Class {
     Mmx,
     Xmm,
     Ymm,
+    Zmm,
+    /// AVX-512's `k0` to `k7`.
+    Mask,
     /// `rip` is number 0, and `eip` number 1.
     Pointer,
 }
@@ -54,7 +57,7 @@ const fn names(class: Class, words: &'static [&'static str], affixes: [&'static 
 }
 
 /// In the order of [`Class`].
-const NAMES: [Names; 13] = [
+const NAMES: [Names; 15] = [
     names(Class::Byte, &["al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil"], ["r", "b"], 16),
     names(Class::Word, &["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"], ["r", "w"], 16),
     names(Class::Dword, &["eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi"], ["r", "d"], 16),
@@ -65,8 +68,10 @@ const NAMES: [Names; 13] = [
     names(Class::Debug, &[], ["dr", ""], 16),
     names(Class::Float, &[], ["st", ""], 8),
     names(Class::Mmx, &[], ["mm", ""], 8),
-    names(Class::Xmm, &[], ["xmm", ""], 16),
-    names(Class::Ymm, &[], ["ymm", ""], 16),
+    names(Class::Xmm, &[], ["xmm", ""], 32),
+    names(Class::Ymm, &[], ["ymm", ""], 32),
+    names(Class::Zmm, &[], ["zmm", ""], 32),
+    names(Class::Mask, &[], ["k", ""], 8),
     names(Class::Pointer, &["rip", "eip"], ["", ""], 2),
 ];
 
@@ -116,6 +121,10 @@ impl Reg {
             Class::Qword => Some(Size::Qword),
             _ => None,
         }
+    }
+
+    pub fn is_vector(self) -> bool {
+        matches!(self.class, Class::Xmm | Class::Ymm | Class::Zmm)
     }
 
     pub fn is_segment(self) -> bool {

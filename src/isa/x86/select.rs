@@ -15,6 +15,7 @@ pub enum Mismatch {
     Operands,
     Mode,
     Sizes,
+    Decorations,
     Range,
     UnknownSize,
     Address,
@@ -33,6 +34,7 @@ impl fmt::Display for Mismatch {
             Self::Operands => "invalid combination of operands",
             Self::Mode => "not available in this processor mode",
             Self::Sizes => "invalid or mismatched operand sizes",
+            Self::Decorations => "the mask, broadcast or rounding does not suit the instruction",
             Self::Range => "the immediate is out of range",
             Self::UnknownSize => "the operand size is not specified",
             Self::Address => "invalid effective address",
@@ -52,10 +54,10 @@ pub struct Choice {
 }
 
 /// The shapes of a register, by class and then by number; numbers from 7 up are all alike.
-const REGISTER_SHAPES: [[u32; 8]; 13] = {
+const REGISTER_SHAPES: [[u32; 8]; 15] = {
     use shape::*;
-    let classes = [BYTE, WORD, DWORD, QWORD, BYTE, OLD_SEGMENT, CONTROL, DEBUG, FLOAT, MMX, XMM, YMM, 0];
-    let mut shapes = [[0; 8]; 13];
+    let classes = [BYTE, WORD, DWORD, QWORD, BYTE, OLD_SEGMENT, CONTROL, DEBUG, FLOAT, MMX, XMM, YMM, ZMM, MASK, 0];
+    let mut shapes = [[0; 8]; 15];
     let mut class = 0;
     while class < classes.len() {
         shapes[class] = [classes[class]; 8];
@@ -78,10 +80,26 @@ impl Instruction<'_> {
     pub(super) fn choose(&self) -> Result<Choice, Mismatch> {
         let shapes = self.shapes()?;
         let mut mismatch = Mismatch::OperandCount;
-        for form in self.op.forms().iter().filter(|form| accepts(form, &shapes)) {
+        for form in self.plain_forms().iter().filter(|form| accepts(form, &shapes)) {
             match self.operand_size(form) {
                 Ok(size) if form.has(Traits::VEX) => return Ok(Choice { form: self.shorter_vex(form, &shapes), size }),
                 Ok(Some(Size::Dword)) if form.opcode == NOP && self.must_clear_upper_half() => {}
+                Ok(size) => return Ok(Choice { form, size }),
+                Err(reason) => mismatch = mismatch.max(reason),
+            }
+        }
+        self.choose_evex(&shapes, mismatch)
+    }
+
+    #[inline]
+    fn plain_forms(&self) -> &'static [Form] {
+        if self.needs_evex() { &[] } else { self.op.forms() }
+    }
+
+    #[cold]
+    fn choose_evex(&self, shapes: &[u32; 4], mut mismatch: Mismatch) -> Result<Choice, Mismatch> {
+        for form in self.op.evex_forms().iter().filter(|form| accepts(form, shapes)) {
+            match self.check_decorations(form).and_then(|()| self.operand_size(form)) {
                 Ok(size) => return Ok(Choice { form, size }),
                 Err(reason) => mismatch = mismatch.max(reason),
             }
@@ -109,7 +127,7 @@ impl Instruction<'_> {
     #[cold]
     fn explain(&self, mismatch: Mismatch) -> Mismatch {
         let count = |form: &Form| form.slots.iter().filter(|slot| slot.accepts != shape::ABSENT).count();
-        let is_right_count = self.op.forms().iter().any(|form| count(form) == self.operands.len());
+        let is_right_count = self.op.all_forms().any(|form| count(form) == self.operands.len());
         if is_right_count { mismatch.max(Mismatch::Operands) } else { mismatch }
     }
 
@@ -119,7 +137,9 @@ impl Instruction<'_> {
         let (Some(index), Ok(shapes)) = (self.operands.iter().position(is_unsized), self.shapes()) else {
             return false;
         };
-        let forms = self.op.forms().iter().filter(|form| accepts(form, &shapes));
+        let takes_decorations = |form: &&Form| self.check_decorations(form).is_ok();
+        let forms = self.plain_forms().iter().chain(self.op.evex_forms().iter().filter(takes_decorations));
+        let forms = forms.filter(|form| accepts(form, &shapes));
         let mut widths = forms.filter_map(|form| match (form.slots[index].width, self.operand_size(form).ok()?) {
             (Width::Fixed(size), _) | (Width::Operand, Some(size)) => Some(size),
             _ => None,
@@ -151,6 +171,7 @@ impl Instruction<'_> {
         match (mem.base, mem.index) {
             (_, Some(Reg { class: Class::Xmm, .. })) => shape::XMM_INDEXED,
             (_, Some(Reg { class: Class::Ymm, .. })) => shape::YMM_INDEXED,
+            (_, Some(Reg { class: Class::Zmm, .. })) => shape::ZMM_INDEXED,
             (None, None) if self.prefers_offset(mem) => shape::MEMORY | shape::OFFSET,
             _ => shape::MEMORY,
         }
@@ -187,7 +208,9 @@ impl Instruction<'_> {
                 (Operand::Imm(_), _) => has_immediate = true,
                 (Operand::Reg(reg), Width::Operand) => allowed &= reg.size().map_or(0, size_bit),
                 (Operand::Mem(Mem { size: Some(size), .. }), Width::Operand) => allowed &= size_bit(*size),
-                (Operand::Mem(Mem { size: Some(size), .. }), Width::Fixed(width)) if *size != width => {
+                (Operand::Mem(Mem { size: Some(size), .. }), Width::Fixed(width))
+                    if *size != if self.decorations.broadcast.is_some() { form.element } else { width } =>
+                {
                     return Err(Mismatch::Sizes);
                 }
                 _ => {}

@@ -14,16 +14,18 @@ struct Entry {
 }
 
 macro_rules! instructions {
-    (single { $($op:ident = $forms:expr,)* } paired { $($sse:ident & $avx:ident = $pair:expr,)* }) => {
+    (single { $($op:ident = $forms:expr,)* } only_evex { $($evex:ident,)* } paired { $($sse:ident & $avx:ident = $pair:expr,)* }) => {
         /// A mnemonic, by Intel's name. `Ljmp` and `Lcall` are the far branches, and take `offset, segment`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Op {
             $($op,)*
+            $($evex,)*
             $($sse, $avx,)*
         }
 
         static ENTRIES: &[Entry] = &[
             $(Entry { op: Op::$op, name: stringify!($op), forms: &$forms },)*
+            $(Entry { op: Op::$evex, name: stringify!($evex), forms: &[] },)*
             $(
                 Entry { op: Op::$sse, name: stringify!($sse), forms: &$pair.sse },
                 Entry { op: Op::$avx, name: stringify!($avx), forms: &$pair.avx },
@@ -57,6 +59,10 @@ impl Op {
     #[inline]
     pub(super) fn forms(self) -> &'static [Form] {
         ENTRIES[self as usize].forms
+    }
+
+    pub(super) fn all_forms(self) -> impl Iterator<Item = &'static Form> {
+        self.forms().iter().chain(self.evex_forms())
     }
 
     /// The instruction `count` places further down the table.
@@ -420,6 +426,58 @@ instructions! {
         Vfnmsub213ss = fused_single(0x660f38af), Vfnmsub213sd = fused_double(0x660f38af),
         Vfnmsub231ps = avx_binary(0x660f38be), Vfnmsub231pd = avx_binary_w(0x660f38be),
         Vfnmsub231ss = fused_single(0x660f38bf), Vfnmsub231sd = fused_double(0x660f38bf),
+
+        // The masks of AVX-512
+        Kandb = mask_binary(0x0f41, Byte), Kandw = mask_binary(0x0f41, Word), Kandd = mask_binary(0x0f41, Dword),
+        Kandq = mask_binary(0x0f41, Qword), Kandnb = mask_binary(0x0f42, Byte), Kandnw = mask_binary(0x0f42, Word),
+        Kandnd = mask_binary(0x0f42, Dword), Kandnq = mask_binary(0x0f42, Qword), Korb = mask_binary(0x0f45, Byte),
+        Korw = mask_binary(0x0f45, Word), Kord = mask_binary(0x0f45, Dword), Korq = mask_binary(0x0f45, Qword),
+        Kxnorb = mask_binary(0x0f46, Byte), Kxnorw = mask_binary(0x0f46, Word), Kxnord = mask_binary(0x0f46, Dword),
+        Kxnorq = mask_binary(0x0f46, Qword), Kxorb = mask_binary(0x0f47, Byte), Kxorw = mask_binary(0x0f47, Word),
+        Kxord = mask_binary(0x0f47, Dword), Kxorq = mask_binary(0x0f47, Qword), Kaddb = mask_binary(0x0f4a, Byte),
+        Kaddw = mask_binary(0x0f4a, Word), Kaddd = mask_binary(0x0f4a, Dword), Kaddq = mask_binary(0x0f4a, Qword),
+        Knotb = mask_unary(0x0f44, Byte), Knotw = mask_unary(0x0f44, Word), Knotd = mask_unary(0x0f44, Dword),
+        Knotq = mask_unary(0x0f44, Qword), Kortestb = mask_unary(0x0f98, Byte), Kortestw = mask_unary(0x0f98, Word),
+        Kortestd = mask_unary(0x0f98, Dword), Kortestq = mask_unary(0x0f98, Qword), Ktestb = mask_unary(0x0f99, Byte),
+        Ktestw = mask_unary(0x0f99, Word), Ktestd = mask_unary(0x0f99, Dword), Ktestq = mask_unary(0x0f99, Qword),
+        Kunpckbw = mask_binary(0x0f4b, Byte), Kunpckwd = mask_binary(0x0f4b, Word),
+        Kunpckdq = mask_binary(0x0f4b, Qword), Kmovb = mask_move(Byte), Kmovw = mask_move(Word),
+        Kmovd = mask_move(Dword), Kmovq = mask_move(Qword), Kshiftrb = mask_shift(0x660f3a30, Byte),
+        Kshiftrw = mask_shift(0x660f3a30, Word), Kshiftrd = mask_shift(0x660f3a30, Dword),
+        Kshiftrq = mask_shift(0x660f3a30, Qword), Kshiftlb = mask_shift(0x660f3a32, Byte),
+        Kshiftlw = mask_shift(0x660f3a32, Word), Kshiftld = mask_shift(0x660f3a32, Dword),
+        Kshiftlq = mask_shift(0x660f3a32, Qword),
+    }
+
+    // Their rows are in `evex_table.rs`.
+    only_evex {
+        Vmovdqa32, Vmovdqa64, Vmovdqu8, Vmovdqu16, Vmovdqu32, Vmovdqu64, Vpcompressb, Vpcompressw, Vpcompressd,
+        Vpcompressq, Vcompressps, Vcompresspd, Vpexpandb, Vpexpandw, Vpexpandd, Vpexpandq, Vexpandps, Vexpandpd,
+        Vpscatterdd, Vpscatterdq, Vpscatterqd, Vpscatterqq, Vscatterdps, Vscatterdpd, Vscatterqps, Vscatterqpd,
+        Vbroadcastf32x2, Vbroadcasti32x2, Vbroadcastf32x4, Vbroadcastf64x2, Vbroadcastf32x8, Vbroadcastf64x4,
+        Vbroadcasti32x4, Vbroadcasti64x2, Vbroadcasti32x8, Vbroadcasti64x4, Vpbroadcastmb2q, Vpbroadcastmw2d,
+        Vextractf32x4, Vextractf64x2, Vextractf32x8, Vextractf64x4, Vextracti32x4, Vextracti64x2, Vextracti32x8,
+        Vextracti64x4, Vinsertf32x4, Vinsertf64x2, Vinsertf32x8, Vinsertf64x4, Vinserti32x4, Vinserti64x2,
+        Vinserti32x8, Vinserti64x4, Vpermb, Vpermw, Vpermi2b, Vpermi2w, Vpermi2d, Vpermi2q, Vpermi2ps, Vpermi2pd,
+        Vpermt2b, Vpermt2w, Vpermt2d, Vpermt2q, Vpermt2ps, Vpermt2pd, Vshuff32x4, Vshuff64x2, Vshufi32x4, Vshufi64x2,
+        Valignd, Valignq, Vpblendmb, Vpblendmw, Vpblendmd, Vpblendmq, Vblendmps, Vblendmpd, Vpmultishiftqb,
+        Vpshufbitqmb, Vrcp14ps, Vrcp14pd, Vrcp14ss, Vrcp14sd, Vrsqrt14ps, Vrsqrt14pd, Vrsqrt14ss, Vrsqrt14sd,
+        Vscalefps, Vscalefpd, Vscalefss, Vscalefsd, Vgetexpps, Vgetexppd, Vgetexpss, Vgetexpsd, Vgetmantps, Vgetmantpd,
+        Vgetmantss, Vgetmantsd, Vrndscaleps, Vrndscalepd, Vrndscaless, Vrndscalesd, Vreduceps, Vreducepd, Vreducess,
+        Vreducesd, Vrangeps, Vrangepd, Vrangess, Vrangesd, Vfixupimmps, Vfixupimmpd, Vfixupimmss, Vfixupimmsd,
+        Vfpclassps, Vfpclasspd, Vfpclassss, Vfpclasssd, Vdpbf16ps, Vcvtudq2ps, Vcvtqq2ps, Vcvtuqq2ps, Vcvtudq2pd,
+        Vcvtqq2pd, Vcvtuqq2pd, Vcvtps2udq, Vcvttps2udq, Vcvtps2qq, Vcvttps2qq, Vcvtps2uqq, Vcvttps2uqq, Vcvtpd2udq,
+        Vcvttpd2udq, Vcvtpd2qq, Vcvttpd2qq, Vcvtpd2uqq, Vcvttpd2uqq, Vcvtneps2bf16, Vcvtne2ps2bf16, Vcvtusi2ss,
+        Vcvtusi2sd, Vcvtss2usi, Vcvttss2usi, Vcvtsd2usi, Vcvttsd2usi, Vpmovwb, Vpmovdb, Vpmovqb, Vpmovdw, Vpmovqw,
+        Vpmovqd, Vpmovswb, Vpmovsdb, Vpmovsqb, Vpmovsdw, Vpmovsqw, Vpmovsqd, Vpmovuswb, Vpmovusdb, Vpmovusqb,
+        Vpmovusdw, Vpmovusqw, Vpmovusqd, Vpmovm2b, Vpmovb2m, Vpmovm2w, Vpmovw2m, Vpmovm2d, Vpmovd2m, Vpmovm2q,
+        Vpmovq2m, Vpandd, Vpandq, Vpandnd, Vpandnq, Vpord, Vporq, Vpxord, Vpxorq, Vpternlogd, Vpternlogq, Vpabsq,
+        Vpmullq, Vpminsq, Vpminuq, Vpmaxsq, Vpmaxuq, Vpmadd52luq, Vpmadd52huq, Vpdpbusd, Vpdpbusds, Vpdpwssd,
+        Vpdpwssds, Vdbpsadbw, Vpconflictd, Vpconflictq, Vplzcntd, Vplzcntq, Vpopcntb, Vpopcntw, Vpopcntd, Vpopcntq,
+        Vpcmpb, Vpcmpw, Vpcmpd, Vpcmpq, Vpcmpub, Vpcmpuw, Vpcmpud, Vpcmpuq, Vptestmb, Vptestmw, Vptestmd, Vptestmq,
+        Vptestnmb, Vptestnmw, Vptestnmd, Vptestnmq, Vpsraq, Vpsrlvw, Vpsravw, Vpsllvw, Vpsravq, Vprord, Vprorq, Vprold,
+        Vprolq, Vprorvd, Vprorvq, Vprolvd, Vprolvq, Vpshldw, Vpshldd, Vpshldq, Vpshrdw, Vpshrdd, Vpshrdq, Vpshldvw,
+        Vpshldvd, Vpshldvq, Vpshrdvw, Vpshrdvd, Vpshrdvq,
     }
 
     paired {

@@ -114,7 +114,8 @@ impl Architecture {
     pub fn relocation_name(&self, kind: u32) -> String {
         match goblin::elf::reloc::r_to_str(kind, self.machine().number) {
             name if name.contains("UNKNOWN") => format!("type {kind}"),
-            name => format!("R_{}", name.trim_start_matches("R_")),
+            // GNU's tools spell one name unlike the i386 psABI.
+            name => format!("R_{}", name.trim_start_matches("R_").replace("JMP_SLOT", "JUMP_SLOT")),
         }
     }
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::{Layout, OutputSection, Region};
 use crate::diag::text;
+use crate::link::script::Barrier;
 use crate::link::{Options, Program, fail_with};
 use crate::object::elf::names::*;
 
@@ -125,6 +126,9 @@ pub fn check_layout(program: &Program, layout: &Layout) -> Result<()> {
     if !options.is_partial() && !options.allows_overlaps {
         messages.extend(find_overlap(in_memory, "in memory").or_else(|| find_overlap(loaded, "where they are loaded")));
     }
+    for barrier in &program.script.barriers {
+        messages.extend(crossings(program, layout, barrier));
+    }
     messages.extend(fault_for_loader(program, layout).map(str::to_owned));
     for segment in layout.segments.iter().filter(|segment| segment.header.kind == PT_LOAD) {
         let mut sections = segment.sections.iter().map(|&id| &layout.outputs[id]);
@@ -133,6 +137,28 @@ pub fn check_layout(program: &Program, layout: &Layout) -> Result<()> {
         }
     }
     fail_with(messages)
+}
+
+/// A message for each reference that the barrier forbids.
+fn crossings(program: &Program, layout: &Layout, barrier: &Barrier) -> Vec<String> {
+    let mut messages = Vec::new();
+    for user in layout.sections().filter(|output| barrier.from.contains(&output.name)) {
+        for member in user.members() {
+            for relocation in &program.sections[member].relocations {
+                let home = program.output_of(&program.symbols[relocation.symbol]).map(|id| layout.outputs[id].name);
+                if let Some(home) = home.filter(|home| *home != user.name && barrier.to.contains(home)) {
+                    messages.push(format!(
+                        "NOCROSSREFS forbids '{}' to refer to '{}' in '{}'\n  used at {}",
+                        text(user.name),
+                        program.symbol_name(relocation.symbol),
+                        text(home),
+                        program.describe_place(member, relocation.offset)
+                    ));
+                }
+            }
+        }
+    }
+    messages
 }
 
 fn find_overlap(mut extents: Vec<Extent>, place: &str) -> Option<String> {

@@ -71,7 +71,8 @@ impl OutputSection {
 /// Fills the output sections with the inputs that are still alive.
 pub fn gather_sections(program: &mut Program, layout: &mut Layout) -> Result<()> {
     let mut ids: Vec<_> = program.live_sections().map(|(id, _)| id).collect();
-    ids.sort_by_key(|&id| program.sections[id].file);
+    let rank = |file: FileId| (Some(file) != program.startup_file, file);
+    ids.sort_by_key(|&id| rank(program.sections[id].file));
     let mut by_rule = vec![Vec::new(); program.script.input_rule_count as usize];
     let mut orphans = Vec::new();
     for id in ids {

@@ -80,14 +80,16 @@ fn scripted_segments(pass: &mut Pass, sections: &[OutputId]) -> Vec<Segment> {
         if has_headers && pass.layout.headers_address.is_none() {
             pass.fail(Loc::NONE, || format!("there is no room for the headers in segment '{}'", text(rule.name)));
         }
-        let mut segment = Planner::of(pass).measured(Segment { has_headers, ..Segment::new(rule.kind, members) });
+        let mut parts =
+            Planner::of(pass).parted_at_overlays(Segment { has_headers, ..Segment::new(rule.kind, members) });
         if let Some(flags) = &rule.flags {
-            segment.header.flags = pass.number(flags) as u32;
+            let flags = pass.number(flags) as u32;
+            parts.iter_mut().for_each(|part| part.header.flags = flags);
         }
         if let Some(address) = &rule.load_address {
-            segment.header.load_address = pass.number(address);
+            parts[0].header.load_address = pass.number(address);
         }
-        segments.push(segment);
+        segments.extend(parts);
     }
     segments
 }
@@ -116,6 +118,21 @@ impl<'l> Planner<'l> {
 
     fn select(&self, sections: &[OutputId], test: impl Fn(&OutputSection) -> bool) -> Vec<OutputId> {
         sections.iter().copied().filter(|&id| test(&self.layout.outputs[id])).collect()
+    }
+
+    /// A header has one distance between its two addresses, so each section of an `OVERLAY` needs its own.
+    fn parted_at_overlays(&self, whole: Segment) -> Vec<Segment> {
+        let outputs = &self.layout.outputs;
+        let are_joined = |&a: &OutputId, &b: &OutputId| {
+            let (a, b) = (&outputs[a], &outputs[b]);
+            whole.header.kind != PT_LOAD
+                || !(a.rule.is_overlaid || b.rule.is_overlaid)
+                || a.displacement() == b.displacement()
+        };
+        let mut runs = whole.sections.chunk_by(are_joined).map(<[_]>::to_vec);
+        let first = Segment { sections: runs.next().unwrap_or_default(), ..whole };
+        let others = runs.map(|run| Segment::new(PT_LOAD, run));
+        [first].into_iter().chain(others).map(|part| self.measured(part)).collect()
     }
 
     /// The headers are loaded just below the lowest section, if they are wanted and there is room.

@@ -97,7 +97,8 @@ pub fn keep_for_final_link(program: &mut Program) -> Result<()> {
     let has_roots = !undefined.is_empty() || !required.is_empty() || entry.or(program.script.entry).is_some();
     ensure!(has_roots || *keeps_exported, "with -r, --gc-sections needs -e or -u to name a symbol to keep");
     let section_of = |symbol: &Symbol| symbol.name.strip_prefix(b"__start_").or(symbol.name.strip_prefix(b"__stop_"));
-    let bounded: HashSet<Name> = program.symbols.iter_globals().filter_map(section_of).collect();
+    let globals = program.symbols.iter_globals().filter(|_| !program.options.ignores_section_bounds);
+    let bounded: HashSet<Name> = globals.filter_map(section_of).collect();
     for section in &mut program.sections {
         let is_list = matches!(section.kind, SHT_PREINIT_ARRAY | SHT_INIT_ARRAY | SHT_FINI_ARRAY);
         section.is_kept |= is_list || is_old_list(section.name) || bounded.contains(section.name);
@@ -165,7 +166,7 @@ impl<'p> Marker<'p> {
             worklist: Vec::new(),
             bounds: HashMap::new(),
         };
-        for &(id, anchor) in &program.definitions.anchors {
+        for &(id, anchor) in program.definitions.anchors.iter().filter(|_| !program.options.ignores_section_bounds) {
             if let Anchor::SectionStart(name) | Anchor::SectionEnd(name) = anchor {
                 marker.bounds.insert(id, name);
             }

@@ -93,8 +93,13 @@ impl Loader<'_> {
         self.search_for(path, bytes, None)
     }
 
-    /// Opens an archive and takes what is wanted of it: of all that it offers, or of `only` one symbol.
-    pub(super) fn search_for(&mut self, path: Name, bytes: &'static [u8], only: Option<Name>) -> Result<()> {
+    /// Opens an archive and takes what is wanted of it: of all that it offers, or `only` of some symbols.
+    pub(super) fn search_for(
+        &mut self,
+        path: Name,
+        bytes: &'static [u8],
+        only: Option<&dyn Fn(Name) -> bool>,
+    ) -> Result<()> {
         let context = || text(path).into_owned();
         let archive = Archive::parse(bytes).with_context(context)?;
         let takes_second_halves = self.program.options.takes_second_halves;
@@ -106,7 +111,7 @@ impl Loader<'_> {
             _ => build_index(&archive, path, takes_second_halves).with_context(context)?,
         };
         if let Some(only) = only {
-            offers.retain(|offer| offer.name == only);
+            offers.retain(|offer| only(offer.name));
         }
         let offers = spell_out_versions(offers);
         let order = by_member(&offers).map(|own| own[0].member).collect();

@@ -295,6 +295,7 @@ impl Loader<'_> {
     /// A shared library with no soname is recorded as `short_name`.
     fn add_named_file(&mut self, name: Name, short_name: Name, bytes: &'static [u8], style: InputStyle) -> Result<()> {
         let file = InputFile { name, archive: None };
+        self.program.paths.push(name);
         if self.program.options.prints_inputs {
             file::write(Path::new("-"), file::Mode::Data, &[name, b"\n"].concat())?;
         }

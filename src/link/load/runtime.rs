@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::Loader;
 use super::define::DSO_HANDLE;
+use crate::link::arch::Architecture;
 use crate::link::{InputStyle, Name, Program, Runtime, keep};
 use crate::object::Visibility;
 use crate::target::{System, Target};
@@ -20,6 +21,14 @@ fn is_of_unwinder(name: Name) -> bool {
     prefixes.iter().any(|prefix| name.starts_with(prefix))
 }
 
+fn may_take_lock(arch: &Architecture, routine: Name) -> bool {
+    match routine.strip_prefix(b"__atomic_").or(routine.strip_prefix(b"__sync_")) {
+        Some(b"load" | b"store" | b"exchange" | b"compare_exchange") => true,
+        Some(operation) => operation.ends_with(b"_16") && !arch.swaps_two_words,
+        None => false,
+    }
+}
+
 /// What the inputs seem to be compiled for, which the runtime must match.
 fn apparent_target(program: &Program) -> Target {
     let system = if program.is_hosted() { System::LinuxGnu } else { System::None };
@@ -33,25 +42,26 @@ impl Loader<'_> {
         if !self.lacks(|_| true) {
             return Ok(());
         }
-        if runtime.is_only_for_unloading {
-            if self.lacks(|name| name == DSO_HANDLE) {
-                self.open_runtime(runtime)?;
-            }
-            return Ok(());
-        }
         // A link without shared libraries may be a kernel that relocates itself.
         let is_hosted = !self.program.libraries.is_empty();
+        let arch = self.program.arch;
+        if runtime.is_for_bare_library {
+            let is_wanted = |name: Name| {
+                if is_hosted { name == DSO_HANDLE } else { !is_of_unwinder(name) && !may_take_lock(arch, name) }
+            };
+            return if self.lacks(is_wanted) { self.open_runtime(runtime, Some(&is_wanted)) } else { Ok(()) };
+        }
         if is_hosted && !runtime.keeps_own_unwinder && self.lacks(is_of_unwinder) {
             self.add_system_library(SYSTEM_HELPERS)?;
         }
-        let shares_locks = is_hosted && self.lacks(|name| self.may_take_lock(name));
+        let shares_locks = is_hosted && self.lacks(|name| may_take_lock(arch, name));
         if shares_locks {
             self.add_system_library(SYSTEM_ATOMICS)?;
         }
         if !self.lacks(|_| true) {
             return Ok(());
         }
-        self.open_runtime(runtime)?;
+        self.open_runtime(runtime, None)?;
         if is_hosted && self.lacks(|name| name.starts_with(b"_") || name.starts_with(b"atomic_")) {
             self.add_rare_routines()?;
         }
@@ -76,14 +86,6 @@ impl Loader<'_> {
         self.program.symbols.iter_globals().any(|symbol| symbol.is_lacking() && is_meant(symbol.name))
     }
 
-    fn may_take_lock(&self, routine: Name) -> bool {
-        match routine.strip_prefix(b"__atomic_").or(routine.strip_prefix(b"__sync_")) {
-            Some(b"load" | b"store" | b"exchange" | b"compare_exchange") => true,
-            Some(operation) => operation.ends_with(b"_16") && !self.program.arch.swaps_two_words,
-            None => false,
-        }
-    }
-
     /// Does nothing if the system has no such library.
     fn add_system_library(&mut self, name: Name) -> Result<()> {
         let style = InputStyle { as_needed: true, ..InputStyle::default() };
@@ -94,10 +96,10 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn open_runtime(&mut self, runtime: &Runtime) -> Result<()> {
+    fn open_runtime(&mut self, runtime: &Runtime, only: Option<&dyn Fn(Name) -> bool>) -> Result<()> {
         let name = *self.last_resort.insert(runtime.name.as_bytes());
         let bytes = keep((runtime.archive)(apparent_target(self.program))?);
-        self.search_for(name, bytes, runtime.is_only_for_unloading.then_some(DSO_HANDLE))?;
+        self.search_for(name, bytes, only)?;
         self.settle()
     }
 }

@@ -8,7 +8,9 @@ use anyhow::{Context, Result, ensure};
 use super::define::note_script_symbols;
 use super::{Addition, Loader, arch_of_format, name_of};
 use crate::host::file;
+use crate::id::Id;
 use crate::link::script::{Command, Expr, FilePattern, Parsed, Reader, VersionNode};
+use crate::link::section::FileId;
 use crate::link::symbol::Traits;
 use crate::link::{Glob, InputStyle, Name, SectionStart, keep, path_of, script};
 use crate::object::elf;
@@ -31,6 +33,7 @@ impl Loader<'_> {
 
     pub(super) fn add_main_script(&mut self, path: &Path, style: InputStyle) -> Result<()> {
         let (path, bytes) = self.find_script(path)?;
+        self.program.paths.push(name_of(&path));
         let parsed = self.reader().script(name_of(&path), bytes)?;
         self.add_script(&path, parsed, style, true)
     }
@@ -47,6 +50,7 @@ impl Loader<'_> {
 
     fn read_version_script(&mut self, path: &Path) -> Result<Vec<VersionNode>> {
         let (path, bytes) = self.find_script(path)?;
+        self.program.paths.push(name_of(&path));
         self.reader().version_script(name_of(&path), bytes)
     }
 
@@ -72,6 +76,11 @@ impl Loader<'_> {
                 self.adopt(arch)?;
             }
             self.reads_raw_data = parsed.reads_raw_data;
+        }
+        self.program.paths.extend(&parsed.included);
+        if let Some(name) = parsed.startup {
+            self.program.startup_file = Some(FileId::new(self.program.files.len()));
+            self.add_script_input(path, name, style)?;
         }
         self.add_files_named_in(&parsed.commands, style)?;
         if is_main && parsed.insertion.is_none() {

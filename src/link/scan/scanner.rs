@@ -16,6 +16,7 @@ use crate::link::fault::{Fault, Problem};
 use crate::link::section::InputSection;
 use crate::link::symbol::{Definition, MODULE_BASE, NULL, Traits};
 use crate::link::{BATCH, Policy, Program};
+use crate::object::elf::RelocationFormat;
 use crate::object::elf::names::*;
 use crate::object::{Relocation, SectionId, SymbolId};
 
@@ -298,6 +299,8 @@ impl<'p> Scanner<'p> {
         match (is_absolute, symbol.moves()) {
             (true, true) if is_pointer => self.defer(relocation, Fixup::Moved),
             (true, true) => Err(Problem::NeedsPic),
+            // A script that sets a symbol knows the addresses that the image is linked for.
+            (false, false) if matches!(symbol.definition, Definition::Computed(_)) => Ok(()),
             (false, false) if symbol.is_defined_here() && id != NULL => Err(Problem::NeedsPic),
             _ => Ok(()),
         }
@@ -309,8 +312,13 @@ impl<'p> Scanner<'p> {
             return Err(Problem::TextRelocation);
         }
         self.found.sites.push(DynamicSite { section: self.section, relocation: *relocation, fixup });
-        if fixup != Fixup::Moved {
-            // REL formats keep the addend in the field.
+        // REL formats keep the addend in the field.
+        let is_blanked = self.program.options.blanks_dynamic_sites
+            && self.program.arch.machine().relocation_format() == RelocationFormat::Rela;
+        if is_blanked {
+            relocation.addend = 0;
+        }
+        if is_blanked || fixup != Fixup::Moved {
             relocation.kind = self.program.arch.dynamic.absolute;
             relocation.symbol = NULL;
         }

@@ -28,6 +28,7 @@ pub struct Script {
     pub entry: Option<Name>,
     /// `EXTERN`
     pub externs: Vec<Name>,
+    pub barriers: Vec<Barrier>,
     /// Whether `SIZEOF_HEADERS` is used, which asks for the ELF headers to be loaded.
     pub loads_headers: bool,
     pub input_rule_count: u32,
@@ -41,7 +42,17 @@ pub struct RegionAlias {
     pub region: Name,
 }
 
+/// `NOCROSSREFS`: the output sections `from` must not refer to those `to`, except each to itself.
+pub struct Barrier {
+    pub from: Vec<Name>,
+    pub to: Vec<Name>,
+}
+
 impl Script {
+    fn forbid_references_among(&mut self, sections: Vec<Name>) {
+        self.barriers.push(Barrier { from: sections.clone(), to: sections });
+    }
+
     /// The index in `regions` of the one with this name or alias.
     pub fn find_region(&self, name: Name) -> Option<usize> {
         let name = self.region_aliases.iter().find(|it| it.alias == name).map_or(name, |it| it.region);

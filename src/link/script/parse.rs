@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 
 use super::scanner::{Scanner, Word};
 use super::{
-    Assignment, Command, Expr, FilePattern, FlagTest, Glob, InputRule, Operator, OutputKind, OutputRule, Query, Region,
-    RegionAlias, Script, SectionPattern, SegmentRule, SortKey, VersionNode, fault,
+    Assignment, Barrier, Command, Expr, FilePattern, FlagTest, Glob, InputRule, Operator, OutputKind, OutputRule,
+    Query, Region, RegionAlias, Script, SectionPattern, SegmentRule, SortKey, VersionNode, fault,
 };
 use crate::diag::{Loc, Sources, closest, text};
 use crate::host::file::{self, Bytes};
@@ -22,7 +22,8 @@ const DEEPEST_INCLUDE: u32 = 10;
 
 const KEYWORDS: &str = "\
     SECTIONS MEMORY PHDRS VERSION INPUT GROUP OUTPUT OUTPUT_FORMAT OUTPUT_ARCH TARGET SEARCH_DIR EXTERN REGION_ALIAS \
-    INSERT INCLUDE ENTRY ASSERT PROVIDE PROVIDE_HIDDEN HIDDEN KEEP FILL EXCLUDE_FILE OVERLAY";
+    INSERT INCLUDE ENTRY ASSERT PROVIDE PROVIDE_HIDDEN HIDDEN KEEP FILL EXCLUDE_FILE OVERLAY STARTUP NOCROSSREFS \
+    NOCROSSREFS_TO";
 
 const OUTPUT_KINDS: &[(&str, OutputKind)] = &[
     ("NOLOAD", OutputKind::NoLoad),
@@ -74,6 +75,10 @@ pub struct Parsed {
     pub commands: Vec<Command>,
     /// The files of each `INPUT` or `GROUP`.
     pub inputs: Vec<Vec<NamedInput>>,
+    /// `STARTUP`
+    pub startup: Option<Name>,
+    /// The paths that `INCLUDE` found.
+    pub included: Vec<Name>,
     pub output: Option<Name>,
     pub output_format: Option<Name>,
     pub output_arch: Option<Arch>,
@@ -200,6 +205,7 @@ impl<'r> Reader<'r> {
             self.options.library_folders.iter().map(|folder| self.options.in_sysroot(folder).join(path_of(name)));
         let found = std::iter::once(path_of(name).into()).chain(elsewhere).find(|path| path.is_file());
         let path = found.ok_or_else(|| fault(loc, format!("cannot find '{}'", text(name))))?;
+        self.parsed.included.push(path.as_os_str().as_encoded_bytes().to_vec().leak());
         self.open(name, keep(file::read(&path)?), loc)
     }
 
@@ -238,6 +244,13 @@ impl<'r> Reader<'r> {
             },
             b"SEARCH_DIR" if self.options.ignores_script_folders => drop(name(scanner)?),
             b"SEARCH_DIR" => self.options.library_folders.push(path_of(name(scanner)?).into()),
+            b"STARTUP" => self.parsed.startup = Some(name(scanner)?),
+            b"FORCE_COMMON_ALLOCATION" => self.options.allocates_commons = true,
+            b"NOCROSSREFS" => self.script.forbid_references_among(names(scanner)?),
+            b"NOCROSSREFS_TO" => match &names(scanner)?[..] {
+                [to, from @ ..] => self.script.barriers.push(Barrier { from: from.to_vec(), to: vec![to] }),
+                [] => return Err(fault(loc, "NOCROSSREFS_TO takes a section, and then those that must not use it")),
+            },
             b"EXTERN" => self.script.externs.extend(names(scanner)?),
             b"REGION_ALIAS" => match names(scanner)?[..] {
                 [alias, region] => self.script.region_aliases.push(RegionAlias { alias, region }),
@@ -354,11 +367,12 @@ impl<'r> Reader<'r> {
         Ok(())
     }
 
-    /// `OVERLAY [address] : [AT(address)] { name { ... } ... } destination`: sections that share an address, and are
+    /// `OVERLAY [address] : [NOCROSSREFS] [AT(address)] { name { ... } ... } destination`: sections that share an address, and are
     /// loaded one after another.
     fn overlay(&mut self, scanner: &mut Scanner, loc: Loc, out: &mut Vec<Command>) -> Result<()> {
         let mut address = (!scanner.sees(":")).then(|| scanner.expression()).transpose()?;
         scanner.expect(":")?;
+        let are_apart = scanner.eat_keyword("NOCROSSREFS");
         let mut load_address = scanner.clause("AT", Scanner::expression)?;
         let mut rules = Vec::<OutputRule>::new();
         let binary = |operator, left, right| Expr::Binary(loc, operator, Box::new([left, right]));
@@ -373,6 +387,9 @@ impl<'r> Reader<'r> {
             rules.push(rule);
             address = Some(Expr::Query(loc, Query::Address, name));
             load_address = Some(end(Query::LoadAddress, name));
+        }
+        if are_apart {
+            self.script.forbid_references_among(rules.iter().map(|rule| rule.name).collect());
         }
         let mut shared = OutputRule::default();
         let mut dot = Expr::Number(0);
@@ -410,14 +427,15 @@ impl<'r> Reader<'r> {
         }
         let number = self.script.input_rule_count;
         self.script.input_rule_count += 1;
+        let order = self.options.section_order;
         out.push(if let Some(size) = scanner.keyword_of(DATA_SIZES) {
             Command::Data { size, value: scanner.parenthesized(Scanner::expression)? }
         } else if let Some(fill) = scanner.clause("FILL", Scanner::fill)? {
             Command::Fill(fill)
-        } else if let Some(rule) = scanner.clause("KEEP", |scanner| scanner.input_rule(number))? {
+        } else if let Some(rule) = scanner.clause("KEEP", |scanner| scanner.input_rule(number, order))? {
             Command::Inputs(InputRule { keeps: true, ..rule })
         } else {
-            Command::Inputs(scanner.input_rule(number)?)
+            Command::Inputs(scanner.input_rule(number, order)?)
         });
         Ok(())
     }
@@ -469,13 +487,15 @@ impl Scanner {
     }
 
     /// `[INPUT_SECTION_FLAGS(...)] [EXCLUDE_FILE(...)] file [( section ... )]`
-    fn input_rule(&mut self, number: u32) -> Result<InputRule> {
+    ///
+    /// `order` is that of `--sort-section`.
+    fn input_rule(&mut self, number: u32, order: Option<SortKey>) -> Result<InputRule> {
         let flags = self.clause("INPUT_SECTION_FLAGS", Self::section_flags)?.unwrap_or_default();
         let sort = self.keyword_of(SORTS);
         let files = |scanner: &mut Self| Ok((scanner.excluded_files()?, scanner.file_pattern()?));
         let (excluded, file) = if sort.is_some() { self.parenthesized(files)? } else { files(self)? };
         let sections = if self.sees("(") {
-            self.list(Self::section_pattern)?
+            self.list(|scanner| scanner.section_pattern(order))?
         } else {
             vec![SectionPattern { name: Glob::ANYTHING, excluded: Vec::new(), sort: Vec::new() }]
         };
@@ -509,7 +529,7 @@ impl Scanner {
     }
 
     /// `[SORT_*( [SORT_*(] [EXCLUDE_FILE(...)] name [)] )]`
-    fn section_pattern(&mut self) -> Result<SectionPattern> {
+    fn section_pattern(&mut self, order: Option<SortKey>) -> Result<SectionPattern> {
         let mut excluded = self.excluded_files()?;
         let mut sort = Vec::new();
         let mut open = 0;
@@ -523,6 +543,9 @@ impl Scanner {
         for _ in 0..open {
             self.expect(")")?;
         }
+        // The pieces of `.init` and `.fini` make one function each.
+        let keeps_order = sort.len() < open || matches!(name, Glob::Exact(b".init" | b".fini"));
+        sort.extend(order.filter(|_| !keeps_order));
         Ok(SectionPattern { name, excluded, sort })
     }
 }

@@ -74,6 +74,15 @@ fn compress(header: &mut SectionHeader, data: &mut Cow<[u8]>, class: Class) {
     }
 }
 
+/// What a section holds, whether or not it is compressed.
+pub fn expanded<'a>(file: &File<'a>, header: &SectionHeader) -> Result<Cow<'a, [u8]>> {
+    let mut data = Cow::Borrowed(file.data(header)?);
+    if header.flags & SHF_COMPRESSED != 0 {
+        expand(&mut { *header }, &mut data, file.class())?;
+    }
+    Ok(data)
+}
+
 fn expand(header: &mut SectionHeader, data: &mut Cow<[u8]>, class: Class) -> Result<()> {
     let width = class.word_size();
     let (words, packed) = data.split_at_checked(3 * width).context("its header is cut short")?;

@@ -18,12 +18,22 @@ use program::Program;
 
 pub struct Editable<'a> {
     pub object: Object<'a>,
+    /// By `SectionId`.
+    pub placements: Vec<Placement>,
+    pub entry: u64,
     program: Option<Program<'a>>,
+}
+
+/// Where a section runs, and where a loader puts it. In an object, both are zero.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Placement {
+    pub address: u64,
+    pub load_address: u64,
 }
 
 impl<'a> From<Object<'a>> for Editable<'a> {
     fn from(object: Object<'a>) -> Self {
-        Self { object, program: None }
+        Self { placements: vec![Placement::default(); object.sections.len()], entry: 0, object, program: None }
     }
 }
 
@@ -45,12 +55,15 @@ impl<'a> Editable<'a> {
             return file.to_object().map(Self::from);
         }
         let (object, program) = Program::read(&file)?;
-        Ok(Self { object, program: Some(program) })
+        Ok(Self { object, placements: program.placements(), entry: file.header.entry, program: Some(program) })
     }
 
     pub fn write(&self) -> Result<Vec<u8>> {
         match &self.program {
-            Some(program) => program.write(&self.object),
+            Some(program) => program.moved(&self.placements, self.entry)?.write(&self.object),
+            None if self.placements.iter().any(|&it| it != Placement::default()) => {
+                bail!("the sections of an object have no addresses; link it with '-Ttext' or a script")
+            }
             None => Ok(elf::write(&self.object)),
         }
     }
@@ -59,12 +72,20 @@ impl<'a> Editable<'a> {
         self.program.is_some()
     }
 
-    pub fn entry(&self) -> u64 {
-        self.program.as_ref().map_or(0, Program::entry)
-    }
-
-    pub fn load_address(&self, section: SectionId) -> u64 {
-        self.program.as_ref().map_or(0, |program| program.load_address(section))
+    /// The symbols and relocations of a linked file hold addresses, and so move with their section.
+    pub fn place(&mut self, section: SectionId, placement: Placement) {
+        let old = std::mem::replace(&mut self.placements[section.index()], placement);
+        let distance = placement.address.wrapping_sub(old.address);
+        if distance == 0 || !self.is_linked() {
+            return;
+        }
+        let moves = |symbol: &&mut Symbol| symbol.place == Place::Section(section) && symbol.kind != STT_TLS;
+        for symbol in self.object.symbols.iter_mut().filter(moves) {
+            symbol.value = symbol.value.wrapping_add(distance);
+        }
+        for relocation in &mut self.object.sections[section.index()].relocations {
+            relocation.offset = relocation.offset.wrapping_add(distance);
+        }
     }
 
     /// Changes only the file's class and machine, not its code.
@@ -81,6 +102,7 @@ impl<'a> Editable<'a> {
         let is_new = self.object.sections.iter().all(|old| old.name != section.name);
         ensure!(is_new, "there is already a section '{}'", text(&section.name));
         self.object.sections.push(section);
+        self.placements.push(Placement::default());
         Ok(())
     }
 
@@ -102,6 +124,7 @@ impl<'a> Editable<'a> {
         let indices = renumber(&keeps);
         let new = |id: SectionId| indices[id.index()].map(SectionId);
         retain(sections, &keeps);
+        retain(&mut self.placements, &keeps);
         for section in sections.iter_mut() {
             section.link = section.link.and_then(new);
         }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::{renumber, retain};
+use super::{Placement, renumber, retain};
 use crate::diag::text;
 use crate::id::Id;
 use crate::object::elf::names::*;
@@ -12,6 +12,7 @@ use crate::object::elf::{
 };
 use crate::object::{Binding, Object, Place, Relocation, Section, SectionId, SymbolId};
 
+#[derive(Clone)]
 pub struct Program<'a> {
     bytes: &'a [u8],
     header: FileHeader,
@@ -90,12 +91,51 @@ impl<'a> Program<'a> {
         self.bytes = &[];
     }
 
-    pub fn entry(&self) -> u64 {
-        self.header.entry
+    pub fn placements(&self) -> Vec<Placement> {
+        let placement =
+            |it: &SectionHeader| Placement { address: it.address, load_address: it.load_address(&self.segments) };
+        self.originals.iter().map(placement).collect()
     }
 
-    pub fn load_address(&self, id: SectionId) -> u64 {
-        self.originals.get(id.index()).map_or(0, |section| section.load_address(&self.segments))
+    /// The same file with its sections at new addresses. A segment whose sections part ways becomes several.
+    pub fn moved(&self, placements: &[Placement], entry: u64) -> Result<Self> {
+        let mut moved = Self { header: FileHeader { entry, ..self.header }, ..self.clone() };
+        let old = self.placements();
+        if old.iter().zip(placements).all(|(old, new)| old == new)
+            && placements[old.len()..].iter().all(|it| it.address == 0)
+        {
+            return Ok(moved);
+        }
+        let distances = |&index: &usize| Placement {
+            address: placements[index].address.wrapping_sub(old[index].address),
+            load_address: placements[index].load_address.wrapping_sub(old[index].load_address),
+        };
+        moved.segments.clear();
+        for segment in self.segments.iter().filter_map(|segment| self.trim(segment)) {
+            let mut held: Vec<_> = (0..old.len()).filter(|&index| segment.holds(&self.originals[index])).collect();
+            held.sort_by_key(|&index| old[index].address);
+            let runs: Vec<_> = held.chunk_by(|a, b| distances(a) == distances(b)).collect();
+            ensure!(
+                runs.len() <= 1 || segment.kind == PT_LOAD,
+                "the sections of a segment that is not a LOAD must move together"
+            );
+            if runs.is_empty() {
+                moved.segments.push(segment);
+            }
+            for run in &runs {
+                let sections = run.iter().map(|&index| &self.originals[index]);
+                let part = if runs.len() == 1 { Some(segment) } else { shrunk(&segment, sections, None) };
+                moved.segments.extend(part.map(|part| shifted(part, distances(&run[0]))));
+            }
+        }
+        // An added section gets a header only now, and is in no segment.
+        moved.originals.resize(placements.len(), SectionHeader::default());
+        for (header, placement) in moved.originals.iter_mut().zip(placements) {
+            header.address = placement.address;
+        }
+        // The segments are already trimmed.
+        moved.removed.iter_mut().for_each(|header| header.flags &= !SHF_ALLOC);
+        Ok(moved)
     }
 
     /// Shrinks a segment to the sections that are left in it.
@@ -105,18 +145,7 @@ impl<'a> Program<'a> {
         }
         let left = self.originals.iter().filter(|section| segment.holds(section));
         let has_headers = segment.kind == PT_LOAD && segment.offset == 0 && segment.file_size != 0;
-        let starts = left.clone().map(|section| section.address - segment.address);
-        let start = if has_headers { 0 } else { starts.min()? };
-        let end = |section: &SectionHeader| section.address - segment.address + section.size - start;
-        let least = if has_headers { self.headers_end(Class::Elf64).min(segment.file_size) } else { 0 };
-        Some(ProgramHeader {
-            offset: segment.offset.wrapping_add(start),
-            address: segment.address + start,
-            load_address: segment.load_address.wrapping_add(start),
-            file_size: left.clone().filter(|section| section.kind != SHT_NOBITS).map(end).fold(least, u64::max),
-            memory_size: left.map(end).fold(least, u64::max),
-            ..*segment
-        })
+        shrunk(segment, left, has_headers.then(|| self.headers_end(Class::Elf64).min(segment.file_size)))
     }
 
     fn headers_end(&self, class: Class) -> u64 {
@@ -225,6 +254,36 @@ impl<'a> Program<'a> {
         let segments_offset = segments_offset as u64;
         table.finish(FileHeader { machine: machine.number, segments_offset, segment_count, ..self.header }, &mut out);
         Ok(out)
+    }
+}
+
+/// The part of a segment that holds `sections`, and before them perhaps the file's headers, of this size.
+fn shrunk<'s>(
+    segment: &ProgramHeader,
+    sections: impl Iterator<Item = &'s SectionHeader> + Clone,
+    headers_size: Option<u64>,
+) -> Option<ProgramHeader> {
+    let starts = sections.clone().map(|section| section.address - segment.address);
+    let start = if headers_size.is_some() { 0 } else { starts.min()? };
+    let end = |section: &SectionHeader| section.address - segment.address + section.size - start;
+    let least = headers_size.unwrap_or(0);
+    Some(ProgramHeader {
+        offset: segment.offset.wrapping_add(start),
+        address: segment.address + start,
+        load_address: segment.load_address.wrapping_add(start),
+        file_size: sections.clone().filter(|section| section.kind != SHT_NOBITS).map(end).fold(least, u64::max),
+        memory_size: sections.map(end).fold(least, u64::max),
+        ..*segment
+    })
+}
+
+/// Its bytes stay where they are in the file, so it may have to give up some of its alignment.
+fn shifted(segment: ProgramHeader, distances: Placement) -> ProgramHeader {
+    ProgramHeader {
+        address: segment.address.wrapping_add(distances.address),
+        load_address: segment.load_address.wrapping_add(distances.load_address),
+        align: segment.align.min(1 << distances.address.trailing_zeros().min(63)),
+        ..segment
     }
 }
 

@@ -78,6 +78,11 @@ impl<'a> File<'a> {
         self.sections.iter().find(|section| section.kind == kind)
     }
 
+    /// The first section with a name.
+    pub fn find_named(&self, name: &[u8]) -> Option<&SectionHeader> {
+        self.sections.iter().find(|section| self.name(section).is_ok_and(|own| own == name))
+    }
+
     pub fn name(&self, section: &SectionHeader) -> Result<&'a [u8]> {
         string_at(self.section_names, section.name).context("a section's name lies outside the string table")
     }

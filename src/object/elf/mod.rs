@@ -2,6 +2,7 @@
 //!
 //! Reading trusts nothing: a corrupt file is an error that names the cause.
 
+mod dynamic;
 mod file;
 mod note;
 mod read;
@@ -9,6 +10,7 @@ mod record;
 mod version;
 mod write;
 
+pub use dynamic::{DynamicSection, tag_name};
 pub use file::{File, SymbolTable, string_at, u32_at};
 pub use note::Note;
 pub use read::{RelocationTable, read, relocation_records};
@@ -16,7 +18,7 @@ pub use record::{
     Class, DynamicEntry, FileHeader, ProgramHeader, Record, RelocationFormat, RelocationRecord, SectionHeader,
     SymbolRecord,
 };
-pub use version::{Versions, chain};
+pub use version::{VersionDefinition, VersionNeeds, Versions};
 pub use write::{SectionTable, StringTable, SymbolTableWriter, write};
 
 use crate::target::Arch;
@@ -59,6 +61,8 @@ pub mod names {
     pub const DT_RISCV_VARIANT_CC: u64 = 0x7000_0001;
     pub const DT_AUXILIARY: u64 = 0x7fff_fffd;
     pub const DT_FILTER: u64 = 0x7fff_ffff;
+    pub const SHT_RELR: u32 = 19;
+    pub const NT_GNU_ABI_TAG: u32 = 1;
     pub const NT_GNU_BUILD_ID: u32 = 3;
     pub const NT_GNU_PROPERTY_TYPE_0: u32 = 5;
     pub const GNU_PROPERTY_STACK_SIZE: u32 = 1;
@@ -83,6 +87,8 @@ pub struct Machine {
     pub class: Class,
     /// The name of the format in binutils.
     pub format: &'static str,
+    /// What `readelf` calls the machine.
+    pub title: &'static str,
     /// The name of the architecture's family in binutils.
     pub family: &'static str,
     /// The names of the architecture in binutils. A colon and a variant may follow each.
@@ -101,6 +107,7 @@ pub const MACHINES: &[Machine] = &[
         number: EM_X86_64,
         class: Class::Elf64,
         format: "elf64-x86-64",
+        title: "Advanced Micro Devices X86-64",
         family: "i386",
         names: &["i386:x86-64", "x86-64", "x86_64"],
         has_marker_symbols: false,
@@ -112,6 +119,7 @@ pub const MACHINES: &[Machine] = &[
         number: EM_386,
         class: Class::Elf32,
         format: "elf32-i386",
+        title: "Intel 80386",
         family: "i386",
         names: &["i386", "i8086"],
         has_marker_symbols: false,
@@ -128,6 +136,7 @@ pub const MACHINES: &[Machine] = &[
         number: goblin::elf::header::EM_RISCV,
         class: Class::Elf64,
         format: "elf64-littleriscv",
+        title: "RISC-V",
         family: "riscv",
         names: &["riscv", "riscv64"],
         has_marker_symbols: true,
@@ -139,6 +148,7 @@ pub const MACHINES: &[Machine] = &[
         number: EM_AARCH64,
         class: Class::Elf64,
         format: "elf64-littleaarch64",
+        title: "AArch64",
         family: "aarch64",
         names: &["aarch64"],
         has_marker_symbols: true,

@@ -52,7 +52,7 @@ mod aarch64;
 mod riscv;
 mod x86;
 
-use super::{Arch, Target};
+use super::{Arch, System, Target};
 
 /// The most that a trampoline's code takes. The function's address follows it.
 pub const TRAMPOLINE_SIZE: u64 = 16;
@@ -81,6 +81,8 @@ pub struct Dialect {
 
     /// The attribute `ms_abi` and `__builtin_ms_va_list` exist.
     pub has_microsoft_abi: bool,
+    /// Every function has it, except the helpers whose names start with `__`.
+    pub is_microsoft_abi_usual: bool,
     /// The attributes `stdcall`, `fastcall` and `regparm` apply. Elsewhere they are ignored.
     pub has_i386_conventions: bool,
     /// The attributes `interrupt`, `no_caller_saved_registers` and `force_align_arg_pointer` are those of x86.
@@ -116,6 +118,7 @@ impl Dialect {
         system_calls: &[],
         has_processor_tests: false,
         has_microsoft_abi: false,
+        is_microsoft_abi_usual: false,
         has_i386_conventions: false,
         has_x86_handlers: false,
         has_trap_modes: false,
@@ -135,6 +138,7 @@ impl Dialect {
 impl Target {
     pub fn dialect(self) -> &'static Dialect {
         match self.arch {
+            Arch::X86_64 if self.system == System::Uefi => &x86::UEFI,
             Arch::X86_64 => &x86::X86_64,
             Arch::I386 => &x86::I386,
             Arch::Aarch64 => &aarch64::AARCH64,

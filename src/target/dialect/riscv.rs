@@ -36,6 +36,9 @@ const EXTENSION_MACROS: [(Extensions, &[&str]); 4] = [
     (Extensions::COMPRESSED, &["__riscv_compressed"]),
 ];
 
+const VECTOR_MACROS: [Row; 4] =
+    [("__riscv_vector", "1"), ("__riscv_v_elen", "64"), ("__riscv_v_elen_fp", "64"), ("__riscv_v_min_vlen", "128")];
+
 /// Those that depend on `-march` and `-mabi`.
 pub fn add_macros(Riscv { extensions, abi }: Riscv, macros: &mut Vec<Row>) {
     macros.push((if abi == FloatAbi::Soft { "__riscv_float_abi_soft" } else { "__riscv_float_abi_double" }, "1"));
@@ -44,11 +47,10 @@ pub fn add_macros(Riscv { extensions, abi }: Riscv, macros: &mut Vec<Row>) {
             macros.extend(names.iter().map(|&name| (name, "1")));
         }
     }
-    // These have their versions for values.
-    for (extension, name) in [(Extensions::ZBA, "__riscv_zba"), (Extensions::ZBB, "__riscv_zbb")] {
-        if extensions.contains(extension) {
-            macros.push((name, "1000000"));
-        }
+    macros.push(("__riscv_arch_test", "1"));
+    macros.extend(extensions.descriptions().map(|row| row.test_macro));
+    if extensions.contains(Extensions::VECTOR) {
+        macros.extend(VECTOR_MACROS);
     }
     if extensions.contains(Extensions::SINGLE) {
         macros.push(("__riscv_flen", if extensions.contains(Extensions::DOUBLE) { "64" } else { "32" }));

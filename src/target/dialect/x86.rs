@@ -88,6 +88,7 @@ pub const X86_64: Dialect = Dialect {
     system_calls: system_calls!(syscall, read 0, write 1, open 2, close 3, lseek 8, brk 12, exit 231, chmod 90),
     has_processor_tests: true,
     has_microsoft_abi: true,
+    is_microsoft_abi_usual: false,
     has_i386_conventions: false,
     has_x86_handlers: true,
     has_trap_modes: false,
@@ -119,6 +120,14 @@ pub const X86_64: Dialect = Dialect {
             else __asm__ volatile("rep stosb" : "+D"(next), "+c"(left) : "a"(byte) : "memory");
             to; })"#,
     ),
+};
+
+pub const UEFI: Dialect = Dialect {
+    types: "
+        typedef char *__builtin_va_list, *__builtin_ms_va_list;
+        typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t; typedef long double __float80;",
+    is_microsoft_abi_usual: true,
+    ..X86_64
 };
 
 pub const I386: Dialect = Dialect {

@@ -1,9 +1,8 @@
 //! Every row of the table, in every shape and with random operands, against GNU's assembler and disassembler.
 
-use std::process::Command;
-
 use fastrand::Rng;
 
+use crate::asm::gnu::peer::Peer;
 use crate::isa::aarch64::form::Slot;
 use crate::isa::aarch64::immediate::Notation;
 use crate::isa::aarch64::{Form, Immediate, Instruction, Shape, forms};
@@ -46,26 +45,8 @@ fn every_form_matches_gnu_binutils() {
     let text = |instruction: &Instruction| instruction.text(&|distance, _| format!(".{:+}", distance.addend));
     let lines: Vec<_> = rows.iter().flat_map(|row| &row.2).map(text).collect();
 
-    let folder = tempfile::tempdir().unwrap();
-    let path = |name: &str| folder.path().join(name);
-    let run = |line: &str| {
-        let output = Command::new("sh").args(["-ec", line]).current_dir(folder.path()).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        output.stdout
-    };
-    let code = |object: &str| -> Vec<u32> {
-        let bytes = run(&format!("aarch64-linux-gnu-objcopy -O binary {object} code; cat code"));
-        bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
-    };
-    std::fs::write(path("all.s"), lines.join("\n") + "\n").unwrap();
-    run("aarch64-linux-gnu-as -W -march=armv8.5-a+crypto+fp16+rng+sve all.s -o theirs.o");
-    let words = ["tc", "as", "--target=aarch64-elf", "-o"].map(std::ffi::OsString::from);
-    crate::run(words.into_iter().chain(["ours.o", "all.s"].map(|name| path(name).into())));
-    let ours = code("ours.o");
-    let theirs = code("theirs.o");
-    assert_eq!((ours.len(), theirs.len()), (lines.len(), lines.len()));
-    let differences: Vec<_> = (0..lines.len()).filter(|&at| ours[at] != theirs[at]).map(|at| &lines[at]).collect();
-    assert!(differences.is_empty(), "assembled otherwise: {differences:#?}");
+    let peer = Peer::new("aarch64");
+    let theirs = peer.assemble_alike(&lines, "-march=all");
 
     // An earlier row may take some of a row's text, but not all.
     let mut assembled = &theirs[..];
@@ -77,17 +58,14 @@ fn every_form_matches_gnu_binutils() {
         );
     }
 
-    let listing = run(
-        "aarch64-linux-gnu-objdump -dz --no-show-raw-insn theirs.o | cut -sf2- | sed 's|\\s*//.*||; s|[0-9a-f]* <.*||'",
-    );
-    let listing = String::from_utf8(listing).unwrap();
+    let listing = peer.listing();
     let decoded = theirs.iter().map(|&bits| Instruction::decode(bits).unwrap().text(&|_, _| String::new()));
     // GNU knows more names for hints and the system's registers and operations.
     let is_unnamed = |text: &str| ["hint", "sys"].iter().any(|it| text.starts_with(it)) || text.contains("_c");
     // It refuses an `ldpsw` whose registers overlap.
     let is_refused = |ours: &str, theirs: &str| ours.starts_with("ldpsw") && theirs.ends_with("undefined");
     let is_wrong = |(ours, theirs): &(String, &str)| ours != theirs && !is_unnamed(ours) && !is_refused(ours, theirs);
-    let differences: Vec<_> = decoded.zip(listing.lines()).filter(is_wrong).collect();
+    let differences: Vec<_> = decoded.zip(listing.iter().map(String::as_str)).filter(is_wrong).collect();
     assert!(differences.is_empty(), "ours, then GNU's: {differences:#?}");
-    assert_eq!(listing.lines().count(), lines.len());
+    assert_eq!(listing.len(), lines.len());
 }

@@ -4,6 +4,7 @@ mod directive;
 mod operand;
 mod raw;
 mod sequence;
+mod vector;
 
 use std::sync::LazyLock;
 
@@ -91,6 +92,9 @@ impl Parser<'_> {
         let start = *cursor;
         let name = cursor.lower_case_word();
         let Some(spellings) = BY_NAME.get(&name[..]) else {
+            if let Some(form) = vector::BY_NAME.get(&name[..]) {
+                return self.vector_instruction(cursor, form).map_err(|why| format!("'{}': {why}", form.name));
+            }
             *cursor = start;
             return Err(crate::asm::unknown("instruction", &name, BY_NAME.keys()));
         };
@@ -115,14 +119,19 @@ impl Parser<'_> {
         Err(format!("'{}': {}", diag::text(&name), message.unwrap_or_default()))
     }
 
-    fn carry_out(&mut self, meaning: Meaning, mut instruction: Instruction) -> Parsed {
-        let needs = if let Meaning::Exactly(form) = meaning { form.needs } else { instruction.op.form().needs };
+    /// Checks that an instruction is allowed, and aligns the section for it.
+    fn prepare_for(&mut self, needs: Extensions) -> Parsed {
         if let Some(missing) = (needs - self.extensions()).iter().next() {
             return Err(format!("needs the {} extension, which '-march' or '.option' leaves out", missing.title()));
         }
         let smallest = if self.extensions().contains(Extensions::COMPRESSED) { 2 } else { 4 };
         let section = self.assembler.current_section();
         section.align = section.align.max(smallest);
+        Ok(())
+    }
+
+    fn carry_out(&mut self, meaning: Meaning, mut instruction: Instruction) -> Parsed {
+        self.prepare_for(if let Meaning::Exactly(form) = meaning { form.needs } else { instruction.op.form().needs })?;
         match meaning {
             Meaning::Single => self.single(instruction),
             Meaning::RepeatedSource => {

@@ -99,7 +99,7 @@ impl Parser<'_> {
     }
 }
 
-fn register(cursor: &mut Cursor, field: RegisterField) -> Parsed<Reg> {
+pub fn register(cursor: &mut Cursor, field: RegisterField) -> Parsed<Reg> {
     let mut after = *cursor;
     if let Some(register) = Reg::find(after.word()).filter(|&register| field.encode(register).is_some()) {
         *cursor = after;

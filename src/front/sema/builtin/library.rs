@@ -7,6 +7,7 @@ use crate::front::attributes::Marks;
 use crate::front::builtins::is_builtin;
 use crate::front::builtins::library::{RETURNS_TWICE, library_signature};
 use crate::front::names::Name;
+use crate::front::sema::attribute::usual_convention;
 use crate::front::sema::explain::Role;
 use crate::front::sema::scope::Meaning;
 use crate::front::sema::symbol::{Origin, State};
@@ -14,7 +15,7 @@ use crate::front::sema::{Parsed, Sema};
 use crate::front::token::Word;
 use crate::front::tree::ExprId;
 use crate::front::types::{Class, Signature, Type};
-use crate::ir::{Convention, SymbolId};
+use crate::ir::SymbolId;
 
 /// Notes what follows from the name alone of a function with linkage.
 pub fn recognize(sema: &mut Sema, symbol: SymbolId) {
@@ -90,7 +91,7 @@ pub fn declare_implicitly(sema: &mut Sema, token @ Word { name, loc }: Word) -> 
     let known =
         if sema.options.knows_function(sema.pp.names.bytes(name)) { library_type(sema, name, loc)? } else { None };
     let unknown =
-        Signature { parameters: 0..0, is_variadic: false, is_prototype: false, convention: Convention::default() };
+        Signature { parameters: 0..0, is_variadic: false, is_prototype: false, convention: usual_convention(sema) };
     let assumed = known.unwrap_or_else(|| sema.types.function_returning(Type::INT, unknown));
     let symbol = sema.linked_or_assumed(name, assumed, loc);
     let ty = Some(sema.symbols[symbol].ty).filter(|ty| ty.is(Class::Function)).unwrap_or(assumed);

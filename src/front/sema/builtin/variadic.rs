@@ -16,7 +16,9 @@ pub fn va_start(sema: &mut Sema, style: CallStyle, arguments: &[ExprId], loc: Lo
         return sema.fail(loc, "'va_start' is used in a function that has no '...'");
     }
     let is_microsoft = sema.body.head.signature.convention.style == CallStyle::Microsoft;
-    if is_microsoft != (style == CallStyle::Microsoft) || is_microsoft != is_microsoft_list(sema, list) {
+    if is_microsoft != [style, sema.options.usual_style].contains(&CallStyle::Microsoft)
+        || is_microsoft != is_microsoft_list(sema, list)
+    {
         return sema.fail(loc, "'ms_abi', '__builtin_ms_va_start' and '__builtin_ms_va_list' go together");
     }
     va_list(sema, list).map(|list| sema.intrinsic(Intrinsic::VaStart(list), Type::VOID, loc))

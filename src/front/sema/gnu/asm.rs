@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::register;
 use crate::diag::Loc;
 use crate::front::names::Name;
+use crate::front::pp::BUILT_IN_FOLDER;
 use crate::front::sema::{Parsed, Sema};
 use crate::front::tree::{Asm, AsmId, AsmRole, ExprId, ExprKind, LabelId, Stmt};
 use crate::front::types::{Class, Type};
@@ -40,6 +41,14 @@ pub struct Operand {
     role: AsmRole,
 }
 
+/// Under `-masm=intel`, tc's own headers and templates are still in AT&T's syntax.
+pub fn is_intel(sema: &Sema, loc: Loc) -> bool {
+    let sources = &sema.pp.diag.sources;
+    let is_built_in =
+        || sources.position(sources.spelling(loc)).is_some_and(|it| it.source.name.starts_with(BUILT_IN_FOLDER));
+    sema.options.has_intel_asm && !sema.is_in_fixed_text && !is_built_in()
+}
+
 pub fn statement(sema: &mut Sema, parts: Parts) -> Stmt {
     let Parts { template, is_basic, is_volatile, outputs, inputs, clobbers, targets, loc } = parts;
     let is_volatile = is_volatile || outputs.is_empty();
@@ -47,8 +56,16 @@ pub fn statement(sema: &mut Sema, parts: Parts) -> Stmt {
     // Lowering fills in the blocks.
     let names = targets.iter().map(|&(name, _)| (text_of(sema, name), BlockId::new(0))).collect();
     let labels = targets.iter().map(|&(_, label)| label).collect();
-    let asm =
-        InlineAsm { template, is_basic, is_volatile, operands: described, clobbers, labels: names, exits: Vec::new() };
+    let asm = InlineAsm {
+        template,
+        is_basic,
+        is_intel: is_intel(sema, loc),
+        is_volatile,
+        operands: described,
+        clobbers,
+        labels: names,
+        exits: Vec::new(),
+    };
     Stmt::Asm(AsmId::push(&mut sema.body.asms, Asm { asm, operands, labels, loc }))
 }
 

@@ -87,6 +87,7 @@ fn read_register(sema: &mut Sema, slot: SlotId, ty: Type, loc: Loc) -> Stmt {
     let asm = InlineAsm {
         template: Default::default(),
         is_basic: false,
+        is_intel: false,
         is_volatile: true,
         operands: vec![operand],
         clobbers: Vec::new(),
