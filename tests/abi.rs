@@ -53,6 +53,14 @@ const LP64D: Abi = Abi {
 
 const LP64: Abi = Abi { flags: "-march=rv64gc -mabi=lp64", linker: Some("tc cc --target=riscv64-linux-tc"), ..LP64D };
 
+const ILP32D: Abi =
+    Abi { machine: common::RISCV32, linker: Some(common::RISCV32.tc), extra_scalars: &["float", "double"], ..LP64D };
+
+const ILP32F: Abi = Abi { flags: "-march=rv32imafc -mabi=ilp32f", ..ILP32D };
+
+/// Floats are computed in their own registers, but passed in the others.
+const ILP32: Abi = Abi { flags: "-march=rv32gc -mabi=ilp32", ..ILP32D };
+
 const AAPCS64: Abi = Abi { machine: common::AARCH64, ..LP64D };
 
 const SCALARS: &[&str] = &[
@@ -316,6 +324,11 @@ fn i386_calls_with_vector_registers_agree_with_gcc() {
 #[test]
 fn riscv64_calls_agree_with_gcc() {
     cross_call(&LP64D);
+}
+
+#[test]
+fn riscv32_calls_agree_with_gcc() {
+    [&ILP32D, &ILP32F, &ILP32].into_iter().for_each(cross_call);
 }
 
 #[test]

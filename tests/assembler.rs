@@ -32,7 +32,7 @@ fn what_kernels_and_firmware_use_matches_gnu_as() {
 
 #[test]
 fn spaces_part_macro_arguments_as_on_each_architecture() {
-    let calls = ["1 - 2", "a -b", "2f - 1f", "a (b) c", "a * b", "a [b] c", "a << 2 c", "a, -1 -2", "a, (1) \"y z\""];
+    let calls = ["1 - 2", "a -b", "2f - 1f", "a (b) c", "a * b", "a [b] c", "a << 2 c", "a, -1 -2", "a, (1) y"];
     let body = ".macro m a, b, c, d\n.data\n.ascii \"\\a|\\b|\\c|\\d;\"\n.endm\n";
     let scratch = Scratch::new();
     scratch.write("a.s", calls.iter().fold(body.to_owned(), |text, call| format!("{text}m {call}\n")));

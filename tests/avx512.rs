@@ -11,7 +11,8 @@ fn encodings() -> String {
     let mut text = String::new();
     for number in 0..3 * 8 * 256 {
         let (map, prefix, w, opcode) = (1 + number / 2048, number / 512 % 4, number / 256 % 2, number % 256);
-        for (length, is_embedded, mode) in [(0, 0, 3), (1, 0, 1), (2, 0, 3), (2, 0, 1), (2, 1, 1), (rng.u32(..4), 1, 3)] {
+        for (length, is_embedded, mode) in [(0, 0, 3), (1, 0, 1), (2, 0, 3), (2, 0, 1), (2, 1, 1), (rng.u32(..4), 1, 3)]
+        {
             // An instruction with two operands has all ones in place of the third, and some take no mask.
             let source = if rng.bool() { 15 } else { rng.u32(..16) };
             let mask = if rng.bool() { 0 } else { rng.u32(..8) };
@@ -19,7 +20,10 @@ fn encodings() -> String {
             let second = w << 7 | source << 3 | 4 | prefix;
             let third = length << 5 | is_embedded << 4 | 8 | mask;
             let modrm = mode << 6 | rng.u32(..64);
-            text += &format!("at{}: .byte 0x62, {first}, {second}, {third}, {opcode}, {modrm}, 0x4b, 0x7e, 0x21\n", text.len());
+            text += &format!(
+                "at{}: .byte 0x62, {first}, {second}, {third}, {opcode}, {modrm}, 0x4b, 0x7e, 0x21\n",
+                text.len()
+            );
         }
     }
     text

@@ -52,8 +52,8 @@ fn addresses_move_and_images_change_format() {
     let show = "objdump -fhw out | awk '/^ +[0-9]/ { $1 = $6 = \"\"; print } /^start/'; objdump -s out; nm out 2>&1 | grep ^0 || true";
     for arguments in [
         "--change-section-lma .data+0x1000 rom",
-        "--change-section-address .data=0x5000 second.o",
-        "--change-addresses 0x100000 rom",
+        "--change-section-address .data=0x5000 rom",
+        "--change-addresses 0x100000 -R .remarks rom",
         "--set-start 0x1234 --change-start 2 rom",
         "--prefix-sections=.in second.o",
         "--prefix-alloc-sections=.init other.o",

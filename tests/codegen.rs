@@ -350,7 +350,7 @@ fn what_cannot_be_compiled_is_refused() {
             "in 'tp'",
         ),
         ("--target=riscv64-elf", r#"void f(void) { asm("" :: "K"(32)); }"#, "is impossible"),
-        ("--target=riscv64-elf", r#"void f(void) { asm("" ::: "s0"); }"#, "frame pointer"),
+        ("--target=riscv64-elf -fno-omit-frame-pointer", r#"void f(void) { asm("" ::: "s0"); }"#, "frame pointer"),
         ("--target=riscv64-elf -march=rv64imac", r#"void f(float x) { asm("" :: "f"(x)); }"#, "is impossible"),
         ("--target=aarch64-elf -mgeneral-regs-only", "int f(int x) { return x * 1.5; }", "-mgeneral-regs-only"),
         ("--target=aarch64-elf -mgeneral-regs-only", "void f(double x) {}", "-mgeneral-regs-only"),

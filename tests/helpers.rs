@@ -60,6 +60,25 @@ fn riscv_without_extensions() {
     }
 }
 
+/// gcc's code for the whole machine needs fewest routines, and so judges the rest.
+#[test]
+fn riscv32_without_extensions() {
+    let scratch = Scratch::new();
+    let digest = |compiler: &str, march: &str| {
+        let flags = format!("-march={march} -mabi=ilp32");
+        scratch.run(&format!(
+            "{compiler} {flags} -ffreestanding -c '{ROOT}/tests/helpers/narrow_machine.c'
+            tc cc --target=riscv32-elf {flags} narrow_machine.o; qemu-riscv32 a.out >digest; od -An -tx8 digest"
+        ))
+    };
+    let (gcc, tc) = ("riscv64-linux-gnu-gcc", "tc cc --target=riscv32-elf");
+    let expected = digest(gcc, "rv32g");
+    assert_eq!(digest(gcc, "rv32i"), expected);
+    for (flags, march) in [("-O0", "rv32i"), ("-O2", "rv32i"), ("-Os", "rv32imfc"), ("-O2", "rv32gc_zba_zbb")] {
+        assert_eq!(digest(&format!("{tc} {flags}"), march), expected, "{march} {flags}");
+    }
+}
+
 #[test]
 fn a_kernel_takes_only_what_it_lacks() {
     let scratch = Scratch::new();

@@ -140,8 +140,9 @@ fn faults_are_explained() {
 fn kernels_get_warnings() {
     let scratch = objects("--32");
     let warnings = |script| scratch.write("a.ld", script).run("tc ld -T a.ld first.o second.o --format bin 2>&1");
-    let gap = warnings("SECTIONS { .text 0 : { *(.m* .text* .f* .r*) } .data 2M : { *(.data) } }");
-    assert!(gap.contains("between '.text'") && gap.contains("and '.data' at 0x200000"), "{gap}");
+    let gap = warnings("SECTIONS { .text 0 : { *(.m* .text* .f* .r*) } .data 3M : { *(.data) } }");
+    assert!(gap.contains("between '.text'") && gap.contains("and '.data' at 0x300000"), "{gap}");
+    assert_eq!(warnings("SECTIONS { .text 0 : { *(.m* .text* .f* .r*) } .data 2M : { *(.data) } }"), "");
     let deep = warnings("SECTIONS { .text : { *(.text) . = 9000; *(.multiboot) } }");
     assert!(deep.contains("the Multiboot header at file offset 0x2328 is too deep"), "{deep}");
     let wrong = warnings("SECTIONS { .text : { LONG(0x1badb002) LONG(0) LONG(5) } /DISCARD/ : { *(.multiboot) } }");

@@ -4,7 +4,7 @@ pub mod common;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use common::{MACHINES, Machine, RISCV64, Scratch, X86_64};
+use common::{MACHINES, Machine, RISCV32, RISCV64, Scratch, X86_64};
 use pretty_assertions::assert_eq;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -36,7 +36,7 @@ macro_rules! as_on_glibc {
     ($($name:ident)*) => {$(
         #[test]
         fn $name() {
-            agrees_with_glibc(stringify!($name), X86_64, &MACHINES);
+            agrees_with_glibc(stringify!($name), X86_64, &[&MACHINES[..], &[RISCV32]].concat());
         }
     )*};
 }

@@ -320,7 +320,9 @@ fn the_flags_of_firmware_builds_are_honoured() {
 fn scripts_forbid_references_and_name_the_first_file() {
     let scratch = scratch();
     let sections = "SECTIONS { .one : { start.o(.text) } .two : { user.o(.text) } } absent = 0;";
-    for rule in ["NOCROSSREFS(.one .two)", "NOCROSSREFS(.one .data)", "NOCROSSREFS_TO(.one .two)", "NOCROSSREFS_TO(.two .one)"] {
+    for rule in
+        ["NOCROSSREFS(.one .two)", "NOCROSSREFS(.one .data)", "NOCROSSREFS_TO(.one .two)", "NOCROSSREFS_TO(.two .one)"]
+    {
         scratch.write("rule.ld", format!("{rule} {sections}"));
         compare(&scratch, "-T rule.ld start.o user.o", "true");
     }

@@ -66,16 +66,24 @@ fn the_uefi_example_reads_the_map_of_memory() {
 #[test]
 fn objcopy_makes_the_uefi_programs_of_gnu_objcopy() {
     let scratch = Scratch::new();
-    scratch.write("a.s", ".globl _start; _start: ret; .data; .quad 7; .section .reloc, \"a\"; .long 0x1000, 10; .word 0\n");
-    scratch.write("a.ld", "SECTIONS { .text 0x1000 : { *(.text) } .reloc 0x2000 : { *(.reloc) } .data 0x3000 : { *(.data) } }");
+    scratch.write(
+        "a.s",
+        ".globl _start; _start: ret; .data; .quad 7; .section .reloc, \"a\"; .long 0x1000, 10; .word 0\n",
+    );
+    scratch.write(
+        "a.ld",
+        "SECTIONS { .text 0x1000 : { *(.text) } .reloc 0x2000 : { *(.reloc) } .data 0x3000 : { *(.data) } }",
+    );
     scratch.run("as a.s -o a.o; ld -shared -T a.ld a.o -o a.so 2>&1");
     let converted = |tool: &str| {
         scratch.run(&format!(
             "{tool} -j .text -j .data -j .reloc --target efi-app-x86_64 a.so a.efi
-             objdump -fs a.efi | grep -v '^architecture\\|^[A-Z_, ]*$'; objdump -p a.efi | grep '^Subsystem\\|^Entry 5'"
+             objdump -fs a.efi | grep -v '^architecture\\|^[A-Z_, ]*$'"
         ))
     };
-    assert_eq!(converted("tc objcopy"), converted("objcopy"));
+    assert_eq!(converted("objcopy"), converted("tc objcopy"));
+    let headers = scratch.run("objdump -p a.efi");
+    assert!(headers.contains("(EFI application)") && headers.contains("2000 0000000a Base Relocation"), "{headers}");
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub mod common;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use common::{LEVELS, MACHINES, Machine, Scratch};
+use common::{LEVELS, MACHINES, Machine, RISCV32, Scratch};
 use libtest_mimic::{Arguments, Trial};
 use pretty_assertions::assert_eq;
 
@@ -29,7 +29,7 @@ fn main() -> ExitCode {
     let mut trials = Vec::new();
     for (path, text) in sources("programs") {
         let is_wanted = |name: &str| directives(&text, "targets").all(|names| names.contains(name));
-        for target in MACHINES.into_iter().filter(|target| is_wanted(target.name)) {
+        for target in MACHINES.into_iter().chain([RISCV32]).filter(|target| is_wanted(target.name)) {
             let (path, text) = (path.clone(), text.clone());
             trials.push(trial(&path.clone(), target.name, move || run_program(&path, &text, target)));
         }
@@ -63,10 +63,11 @@ fn directives<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str>
     text.lines().filter_map(move |line| line.strip_prefix("// ")?.strip_prefix(name)?.strip_prefix(": "))
 }
 
-fn run_program(path: &Path, text: &str, Machine { tc, gcc, runner, .. }: Machine) {
+fn run_program(path: &Path, text: &str, Machine { name, tc, gcc, runner }: Machine) {
     let flags = directives(text, "flags").collect::<Vec<_>>().join(" ");
     let expected: String = directives(text, "stdout").map(|line| format!("{line}\n")).collect();
-    let peer = directives(text, "peer").next().is_none().then(|| gcc.to_owned());
+    let has_peer = directives(text, "peer").next().is_none() && name != RISCV32.name;
+    let peer = has_peer.then(|| gcc.to_owned());
     for compiler in peer.into_iter().chain(LEVELS.map(|level| format!("{tc} {level}"))) {
         let printed =
             Scratch::new().run(&format!("{compiler} -w '{}' {flags} -lm && {runner} ./a.out", path.display()));

@@ -24,7 +24,9 @@ fn tables_are_shown_as_by_gnu_readelf() {
             machine.gcc
         ));
         for file in ["features.o", "program", "lib.so"] {
-            for flags in ["-e", "-eW", "-s", "-sW", "--dyn-syms -W", "-r", "-rW", "-d", "-V", "-g", "-n", "-p .comment -x 1"] {
+            for flags in
+                ["-e", "-eW", "-s", "-sW", "--dyn-syms -W", "-r", "-rW", "-d", "-V", "-g", "-n", "-p .comment -x 1"]
+            {
                 compare(&scratch, &format!("readelf {flags} {file}"));
             }
         }

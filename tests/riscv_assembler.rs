@@ -53,6 +53,51 @@ fn the_further_extensions_match_gnu_as_and_objdump() {
 }
 
 #[test]
+fn rv32_is_assembled_linked_and_shown_as_by_gnu_binutils() {
+    let scratch = Scratch::new();
+    let addresses = "-Ttext=0x80000000 -Tdata=0x7ffff800 --section-start=.far=0x1000";
+    for arch in ["rv32gc_zbb", "rv32gc"] {
+        scratch.run(&format!(
+            "cp '{SOURCES}/riscv32.s' a.s; case {arch} in *zbb) ;; *) sed -i '/rev8\\|rori/d' a.s; esac"
+        ));
+        let listing = |assembler: &str, linker: &str, objdump: &str| {
+            scratch.run(&format!(
+                "{assembler} -march={arch} -mno-relax a.s; {linker} -melf32lriscv {addresses} -e 0 a.out -o linked
+                 {objdump} -d -M no-aliases linked | sed 's/ # .*//'; {objdump} -s -j .data linked
+                 {GNU}-readelf -h linked | grep 'Class\\|Flags'"
+            ))
+        };
+        let expected = listing(&format!("{GNU}-as"), &format!("{GNU}-ld"), &format!("{GNU}-objdump"));
+        assert_same_lines(&listing(AS, "tc ld", "tc objdump"), &expected);
+    }
+    for line in
+        ["ld a0, (a1)", "addw a0, a1, a2", "slli a0, a0, 32", "li a0, 1 << 32", "zext.w a0, a1", "c.ld a0, (a1)"]
+    {
+        assert!(scratch.write("a.s", line).fail("tc as --target=riscv32-elf a.s").contains("a.s:1"), "{line}");
+    }
+    assert!(scratch.write("a.s", "c.jal .").fail(&format!("{AS} a.s")).contains("needs RV32"));
+}
+
+/// As Linux's vDSO for 32-bit programs is.
+#[test]
+fn rv32_libraries_are_linked_as_by_gnu_ld() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "a.c",
+        "int count, *at = &count, other(int); __thread int own; int f(void) { return other(own + *at); }",
+    );
+    scratch.write("a.ld", "OUTPUT_ARCH(riscv)");
+    scratch.run("tc cc --target=riscv64-linux-gnu -march=rv32g -mabi=ilp32 -fPIC -c a.c");
+    let listing = |linker: &str| {
+        scratch.run(&format!(
+            "{linker} -melf32lriscv -shared a.ld a.o -o a.so; {GNU}-readelf -rW a.so | awk '/R_RISCV/ {{ print $3, $5 }}' | sort
+             {GNU}-objdump -d -j .plt -M no-aliases a.so | cut -sf3; {GNU}-objdump -d -j .plt a.so | grep -o 'srl.*\\|lw.t0.*'"
+        ))
+    };
+    assert_eq!(listing("tc ld"), listing(&format!("{GNU}-ld")));
+}
+
+#[test]
 fn the_output_of_gcc_matches_gnu_as() {
     let scratch = Scratch::new();
     for flags in ["-O0 -fno-pic", "-O2 -fPIC -g", "-Os -fno-pic -mcmodel=medany -funwind-tables"] {
@@ -64,7 +109,8 @@ fn the_output_of_gcc_matches_gnu_as() {
 #[test]
 fn the_disassembly_matches_gnu_objdump() {
     let scratch = Scratch::new();
-    scratch.run(&format!("{GNU}-as -march=rv64gch_zihintpause '{SOURCES}/riscv.s'; {GNU}-ld -s a.out -o linked"));
+    scratch
+        .run(&format!("{GNU}-as -march=rv64gch_zicbop_zihintpause '{SOURCES}/riscv.s'; {GNU}-ld -s a.out -o linked"));
     // GNU's `objdump` keeps what `lui` gave even after the register has changed, and names addresses by it.
     let listing =
         |tool: &str| scratch.run(&format!("{tool} -d -M no-aliases linked | sed 's/ # .*//; s/c.addi.zero,0/c.nop/'"));
@@ -78,7 +124,7 @@ fn the_disassembly_matches_gnu_objdump() {
 #[test]
 fn gnu_as_reads_the_usual_names_back() {
     let scratch = Scratch::new();
-    let assemble = format!("{GNU}-as -march=rv64gh_zihintpause");
+    let assemble = format!("{GNU}-as -march=rv64gh_zicbop_zihintpause");
     // The target of a jump is shown as an address, which means something else to an assembler.
     let text = |tool: &str| {
         format!("{tool} -d --no-show-raw-insn | cut -sf2- | grep -Ev '<|byte|unimp|\\.\\.\\.' | sed 's/ #.*//'")

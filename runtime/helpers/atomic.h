@@ -19,8 +19,10 @@
     apply(nand, type, size, ~(old & value))
 
 /* Applies a macro to each type and size that a compiler may not do in line. */
-#if defined __riscv
+#if __riscv_xlen == 64
 #define FOR_EACH_SIZE(apply) apply(u8, 1) apply(u16, 2) apply(pair, 16)
+#elif __riscv_xlen == 32
+#define FOR_EACH_SIZE(apply) apply(u8, 1) apply(u16, 2) apply(pair, 8)
 #elif defined __SIZEOF_INT128__
 #define FOR_EACH_SIZE(apply) apply(pair, 16)
 #else

@@ -50,15 +50,16 @@ static pair to_integer(Number number, int width, int is_signed) {
 
 #ifdef __SIZEOF_INT128__
 #define WITH_PAIR(real) WITH_INTEGER(ti, __int128, real)
-WITH_PAIR(tf)
+#define WITH_WORDS(real) WITH_INTEGER(si, int, real) WITH_INTEGER(di, long long, real)
 #else
 #define WITH_PAIR(real) WITH_INTEGER(di, long long, real)
+#define WITH_WORDS(real) WITH_INTEGER(si, int, real)
 #endif
-#define WITH_WORDS(real) WITH_INTEGER(si, int, real) WITH_INTEGER(di, long long, real)
 
 BETWEEN(sf, tf)
 BETWEEN(df, tf)
 WITH_WORDS(tf)
+WITH_PAIR(tf)
 WITH_PAIR(sf)
 WITH_PAIR(df)
 #ifdef X86

@@ -11,10 +11,12 @@ static word divide_by_word(word high, word low, word divisor, word *remainder) {
 #else
 enum { HALF_BITS = WORD_BITS / 2 };
 
+static word lower_half(word value) { return value << HALF_BITS >> HALF_BITS; }
+
 /* One step of long division in half words: brings down `digit`. Needs *rest < divisor, whose top bit is set. */
 static word divide_step(word *rest, word digit, word divisor) {
     word upper = divisor >> HALF_BITS;
-    word lower = (u32)divisor;
+    word lower = lower_half(divisor);
     word guess = *rest / upper;
     word spare = *rest % upper;
     while (spare >> HALF_BITS == 0 && (guess >> HALF_BITS || guess * lower > (spare << HALF_BITS | digit))) {
@@ -35,7 +37,7 @@ static word divide_by_word(word high, word low, word divisor, word *remainder) {
     pair dividend = make_pair(high, low) << shift;
     word rest = high_word(dividend);
     word first = divide_step(&rest, (word)dividend >> HALF_BITS, divisor << shift);
-    word second = divide_step(&rest, (u32)dividend, divisor << shift);
+    word second = divide_step(&rest, lower_half(dividend), divisor << shift);
     *remainder = rest >> shift;
     return first << HALF_BITS | second;
 }

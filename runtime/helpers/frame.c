@@ -364,11 +364,13 @@ static int step_at(word address, Frame *frame, Frame *caller) {
 /* No table describes Linux's signal frame. It is known by the code that the handler returns to. */
 static int step_over_signal(const Frame *frame, Frame *caller) {
     /* The registers follow a siginfo_t and the start of a ucontext_t. */
-    const word *saved = (const word *)(frame->registers[STACK_POINTER] + 128 + 176);
+    enum { CONTEXT_START = sizeof(word) == 8 ? 176 : 160 };
+    const word *saved = (const word *)(frame->registers[STACK_POINTER] + 128 + CONTEXT_START);
 #ifdef __riscv
     /* li a7, SYS_rt_sigreturn; ecall */
     static const u16 CODE[] = {0x0893, 0x08b0, 0x0073, 0x0000};
-    enum { FIRST = 1, COUNT = 64, PLACE = 0 };
+    /* On RV32 a column has no room for a floating-point register. */
+    enum { FIRST = 1, COUNT = sizeof(word) == 8 ? 64 : 32, PLACE = 0 };
 #else
     /* mov x8, SYS_rt_sigreturn; svc 0 */
     static const u16 CODE[] = {0x1168, 0xd280, 0x0001, 0xd400};

@@ -82,28 +82,30 @@ FUNCTION(__tc_load_registers)
     mov sp, x10
     br x11
 #else
-/* Moves the stack pointer last; see above. */
+#include "riscv.h"
+
+/* Moves the stack pointer last; see above. A float is left as it is if a column has no room for it. */
     .macro preserved integer, float
-#if __riscv_flen >= 64
+#if defined __riscv_flen && __riscv_flen <= __riscv_xlen
     .irp number, 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27
-    \float f\number, (32 + \number) * 8(t0)
+    \float f\number, (32 + \number) * WORD_SIZE(t0)
     .endr
 #endif
     .irp number, 1, 8, 9, 10, 11, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 2
-    \integer x\number, \number * 8(t0)
+    \integer x\number, \number * WORD_SIZE(t0)
     .endr
     .endm
 
 FUNCTION(__tc_save_registers)
     mv t0, a0
-    sd ra, 64 * 8(t0)
-    preserved sd, fsd
+    STORE_WORD ra, 64 * WORD_SIZE(t0)
+    preserved STORE_WORD, STORE_FLOAT
     ret
 
 FUNCTION(__tc_load_registers)
     mv t0, a0
-    ld t1, 64 * 8(t0)
-    preserved ld, fld
+    LOAD_WORD t1, 64 * WORD_SIZE(t0)
+    preserved LOAD_WORD, LOAD_FLOAT
     jr t1
 #endif
 

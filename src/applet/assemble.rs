@@ -15,7 +15,7 @@ use crate::host::file::{self, Mode};
 use crate::isa::PsAbi;
 use crate::object::elf;
 use crate::target::dialect::{EXECUTABLE_STACK, PLAIN_STACK};
-use crate::target::riscv::FloatAbi;
+use crate::target::riscv::Riscv;
 use crate::target::{Arch, Target};
 
 #[derive(Default)]
@@ -111,7 +111,9 @@ const FLAGS: Table<Settings> = Table {
             set(&mut s.machine, Some(utf8(name)?.into()))
         }),
         flag("-mcpu=*", "on AArch64, those of this core", |s, name| set(&mut s.core, Some(utf8(name)?.into()))),
-        flag("-mabi=*", "on RISC-V, lp64d or lp64", |s, name| set(&mut s.abi, Some(utf8(name)?.into()))),
+        flag("-mabi=*", "on RISC-V, lp64 or ilp32, perhaps with f or d after it", |s, name| {
+            set(&mut s.abi, Some(utf8(name)?.into()))
+        }),
         flag("-fpic -fPIC", "on RISC-V, let 'la' read the GOT", |s, _| set(&mut s.is_pic, true)),
         flag("-fno-pic", "do not", |s, _| set(&mut s.is_pic, false)),
         flag("-mno-relax", "on RISC-V, let no linker shorten calls", |s, _| set(&mut s.forbids_relaxation, true)),
@@ -203,10 +205,10 @@ pub fn options(words: &[std::ffi::OsString], target: Target, is_pic: bool) -> Re
     FLAGS.parse(&mut settings, words).context("in the options for the assembler")?;
     ensure!(settings.inputs.is_empty() && settings.output.is_none(), "the options for the assembler cannot name files");
     let arch = settings.arch.or(settings.target.map(|target| target.arch)).unwrap_or(target.arch);
-    let abi =
-        settings.abi.as_deref().filter(|_| PsAbi::of(arch).records_extensions).map(FloatAbi::parse).transpose()?;
+    let abi = settings.abi.as_deref().filter(|_| PsAbi::of(arch).records_extensions);
+    let is_own = |abi| Riscv::new(target.riscv.extensions, Some(abi)).is_ok_and(|chosen| chosen == target.riscv);
     ensure!(
-        arch == target.arch && abi.is_none_or(|abi| abi == target.riscv.abi),
+        arch == target.arch && abi.is_none_or(is_own),
         "the options for the assembler cannot change the architecture or the ABI; give those to the compiler"
     );
     settings.take_options(target.arch)

@@ -326,8 +326,8 @@ impl Writer<'_> {
     fn section_symbol(&mut self, section: Option<SectionId>) -> SymbolId {
         let index = section.map_or(self.assembler.sections.len(), SectionId::index);
         *self.section_symbols[index].get_or_insert_with(|| {
-            let nowhere = if self.abi.needs_null_symbol { Place::Undefined } else { Place::Absolute };
-            let (place, kind) = section.map_or((nowhere, STT_NOTYPE), |id| (Place::Section(id), STT_SECTION));
+            // A relocation that has no target names ELF's null symbol.
+            let (place, kind) = section.map_or((Place::Undefined, STT_NOTYPE), |id| (Place::Section(id), STT_SECTION));
             SymbolId::push(&mut self.symbols, object::Symbol { place, kind, ..object::Symbol::default() })
         })
     }

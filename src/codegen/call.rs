@@ -98,13 +98,20 @@ where
                 };
                 self.code.assign(variable, vreg);
             }
-            (Home::Register(variable), Location::Registers(parts), Passing::Scalar(ty, _)) => {
+            (Home::Register(variable), Location::Registers(parts), Passing::Scalar(ty, _)) if parts.len() == 1 => {
                 let vreg = self.received_scalar(arrived[0], parts[0].reg, ty);
                 self.code.assign(variable, vreg);
             }
             (Home::Register(variable), Location::Reference(carrier), Passing::Scalar(ty, sign)) => {
                 let from = self.received_address(carrier, arrived);
                 let vreg = self.load_register(Memory::at(from, 0), ty, sign);
+                self.code.assign(variable, vreg);
+            }
+            // A float that has come as two words.
+            (Home::Register(variable), _, Passing::Scalar(ty, sign)) => {
+                let memory = self.scratch().into();
+                self.receive_in_memory(memory, passing, slot, location, arrived);
+                let vreg = self.load_register(memory, ty, sign);
                 self.code.assign(variable, vreg);
             }
             _ if let Some(fields) = self.fields_of(slot) => {
@@ -185,11 +192,11 @@ where
                 self.code.narrow(vreg, self.registers.width_for(ty));
                 vreg
             }
+            held if held == self.abilities.word => vreg,
             Type::I32 => {
                 let at_top = self.with_constant(BinaryOp::ShiftLeft, vreg, 32);
                 self.with_constant(BinaryOp::ShiftRight, at_top, 32)
             }
-            Type::I64 => vreg,
             _ => self.reinterpret(vreg, ty),
         }
     }
@@ -207,6 +214,11 @@ where
         let widest = self.widest_access(to, align_at(self.registers.word_size, part.offset.into()));
         if widest >= ty.size() {
             return self.store_register(to, vreg, ty);
+        }
+        if is_vector && ty.size() > self.registers.word_size {
+            let aligned = self.scratch().into();
+            self.store_register(aligned, vreg, ty);
+            return self.copy_block(to, aligned, ty.size().into(), widest);
         }
         if is_vector {
             vreg = self.reinterpret(vreg, integer_like(ty));
@@ -259,7 +271,7 @@ where
                 carried.extend(parts.iter().map(|&part| (self.load_part(from, align, part), part.reg)));
             }
             (_, [low, high]) => {
-                let words = self.pair(value);
+                let words = self.words_of(value);
                 carried.extend([(words.low, low.reg), (words.high, high.reg)]);
             }
             (_, [part]) => {
@@ -328,7 +340,7 @@ where
     fn pass_split(&mut self, value: Value, passing: Passing, reg: Reg) -> VReg {
         let word = self.registers.word_size;
         let Passing::Aggregate(id) = passing else {
-            let Words { low, high } = self.pair(value);
+            let Words { low, high } = self.words_of(value);
             self.store_register(outgoing(0), high, self.abilities.word);
             return low;
         };
@@ -390,7 +402,7 @@ where
         self.code.push_clobbering(Kind::Machine(instruction), self.registers.caller_saved());
         match (call.signature.result, &results[..]) {
             (Passing::Scalar(ty, _), &[only]) => Place::Register(self.received_scalar(only, parts[0].reg, ty)),
-            (Passing::Scalar(..), &[low, high]) => Place::Pair(Words { low, high }),
+            (Passing::Scalar(ty, _), &[low, high]) => self.joined(Words { low, high }, ty),
             (passing, _) => {
                 let fields = call.result.and_then(|slot| self.fields_of(slot));
                 if fields.and_then(|fields| self.unpack(fields, parts, &results)).is_some() {

@@ -134,6 +134,45 @@ where
         offset
     }
 
+    /// A place for `value` that lasts as long as it may be needed there.
+    pub fn temporary_for(&mut self, value: Value) -> FrameOffset {
+        let ty = self.type_of(value);
+        if value == self.code.root && self.is_in_memory(ty) {
+            self.temporary_until_last_use(value)
+        } else {
+            self.scratch()
+        }
+    }
+
+    /// Makes `value` from the bytes of `operand`, after a `change` to them.
+    pub fn through_memory(&mut self, value: Value, operand: Value, change: impl FnOnce(&mut Self, Memory)) -> Place {
+        let temporary = self.temporary_for(value);
+        self.store_value(temporary.into(), operand, self.type_of(operand));
+        change(self, temporary.into());
+        self.take(temporary, self.type_of(value))
+    }
+
+    /// The halves of a double word, or of a float of that size.
+    pub fn words_of(&mut self, value: Value) -> Words {
+        let ty = self.type_of(value);
+        if ty.is_integer() {
+            return self.pair(value);
+        }
+        let memory = self.scratch().into();
+        self.store_value(memory, value, ty);
+        Words { low: self.load_word(memory), high: self.load_word(memory.plus(self.registers.word_size as i32)) }
+    }
+
+    /// The `ty` that has these halves.
+    pub fn joined(&mut self, words: Words, ty: Type) -> Place {
+        if self.abilities.held(ty).is_integer() {
+            return Place::Pair(words);
+        }
+        let temporary = self.scratch();
+        self.store_place(temporary.into(), Place::Pair(words), ty);
+        self.take(temporary, ty)
+    }
+
     /// The value that was just put in a temporary.
     pub fn take(&mut self, temporary: FrameOffset, ty: Type) -> Place {
         if self.is_in_memory(ty) {

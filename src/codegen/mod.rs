@@ -173,7 +173,7 @@ impl Compiler {
     pub fn new(options: &Options) -> Self {
         Self(match options.target.arch {
             Arch::X86_64 | Arch::I386 => ForArch::X86(Stages::new(options)),
-            Arch::Riscv64 => ForArch::Riscv(Stages::new(options)),
+            Arch::Riscv64 | Arch::Riscv32 => ForArch::Riscv(Stages::new(options)),
             Arch::Aarch64 => ForArch::Aarch64(Stages::new(options)),
         })
     }
@@ -192,7 +192,7 @@ impl Compiler {
 pub fn fixed_registers(options: &Options, names: &[String]) -> anyhow::Result<u64> {
     match options.target.arch {
         Arch::X86_64 | Arch::I386 => inline_asm::fixed_registers::<x86::X86>(options, names),
-        Arch::Riscv64 => inline_asm::fixed_registers::<riscv::Riscv>(options, names),
+        Arch::Riscv64 | Arch::Riscv32 => inline_asm::fixed_registers::<riscv::Riscv>(options, names),
         Arch::Aarch64 => inline_asm::fixed_registers::<aarch64::Aarch64>(options, names),
     }
 }

@@ -90,10 +90,10 @@ fn add_field(fields: &mut Fields, offset: i32, access: Access) -> Option<()> {
 }
 
 /// Whether the part holds all of the field, where shifts can reach it.
-fn holds(part: Part, field: Field) -> bool {
+fn holds(part: Part, field: Field, word_size: u32) -> bool {
     let start = u32::from(part.offset);
     let is_inside = start <= field.offset && field.end() <= start + u32::from(part.size);
-    is_inside && (part.size <= 8 || field.ty.size() == part.size.into())
+    is_inside && (u32::from(part.size) <= word_size || field.ty.size() == part.size.into())
 }
 
 fn overlaps(part: Part, field: Field) -> bool {
@@ -136,7 +136,9 @@ where
     /// Adds the parts to what is carried. Does nothing and gives `None` if the fields do not line up with them.
     pub fn pack(&mut self, fields: &[FieldVariable], parts: &[Part], carried: &mut Carried) -> Option<()> {
         let within = |part: Part| fields.iter().copied().filter(move |it| overlaps(part, it.field));
-        let lines_up = |part: Part| within(part).next().is_some() && within(part).all(|it| holds(part, it.field));
+        let lines_up = |part: Part| {
+            within(part).next().is_some() && within(part).all(|it| holds(part, it.field, self.registers.word_size))
+        };
         if !parts.iter().all(|&part| lines_up(part)) {
             return None;
         }
@@ -181,7 +183,8 @@ where
 
     /// Sets the fields from the parts that have `arrived`. Does nothing and gives `None` if they do not line up.
     pub fn unpack(&mut self, fields: &[FieldVariable], parts: &[Part], arrived: &[VReg]) -> Option<()> {
-        let holder = |it: &FieldVariable| parts.iter().position(|&part| holds(part, it.field));
+        let holder =
+            |it: &FieldVariable| parts.iter().position(|&part| holds(part, it.field, self.registers.word_size));
         let holders: SmallVec<[usize; 4]> = fields.iter().map(holder).collect::<Option<_>>()?;
         for (&FieldVariable { field, variable }, index) in fields.iter().zip(holders) {
             let vreg = self.unpack_field(field, parts[index], arrived[index]);
@@ -203,7 +206,7 @@ where
             }
         }
         let mut bits = if is_vector { self.reinterpret(arrived, integer_like(vector_type(part))) } else { arrived };
-        if field.ty == Type::I32 && M::EXTENDS_ARGUMENTS {
+        if field.ty == Type::I32 && M::EXTENDS_ARGUMENTS && self.abilities.word == Type::I64 {
             let at_top = self.with_constant(BinaryOp::ShiftLeft, bits, 32 - 8 * i64::from(distance));
             return self.with_constant(BinaryOp::ShiftRight, at_top, 32);
         }

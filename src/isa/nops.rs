@@ -15,7 +15,7 @@ impl Nops {
     pub fn of(arch: Arch, mode: Mode) -> Self {
         match arch {
             Arch::X86_64 | Arch::I386 => Self::X86(mode),
-            Arch::Riscv64 => Self::Riscv,
+            Arch::Riscv64 | Arch::Riscv32 => Self::Riscv,
             Arch::Aarch64 => Self::Aarch64,
         }
     }

@@ -14,8 +14,6 @@ pub struct PsAbi {
     /// A linker may delete bytes of code, and moves symbols but not addends when it does. So a relocation names its
     /// own symbol, never a section, and a place without a name needs one.
     pub linker_deletes_code: bool,
-    /// GNU's linker wants ELF's null symbol, not an absolute one, in a relocation that has no target.
-    pub needs_null_symbol: bool,
     /// In an instruction, GNU as takes `local@GOTOFF` from the symbol's section.
     pub takes_got_offsets_from_sections: bool,
     /// A call or jump to a global symbol goes through the PLT even without `@PLT`.
@@ -37,7 +35,6 @@ const X86_64: PsAbi = PsAbi {
     relocation: x86::relocation::x86_64,
     difference: None,
     linker_deletes_code: false,
-    needs_null_symbol: false,
     takes_got_offsets_from_sections: false,
     branches_through_plt: true,
     records_extensions: false,
@@ -56,11 +53,10 @@ const I386: PsAbi = PsAbi {
     ..X86_64
 };
 
-const RISCV64: PsAbi = PsAbi {
+const RISCV: PsAbi = PsAbi {
     relocation: riscv::relocation::kind,
     difference: Some(riscv::relocation::difference),
     linker_deletes_code: true,
-    needs_null_symbol: true,
     takes_got_offsets_from_sections: false,
     branches_through_plt: false,
     records_extensions: true,
@@ -74,7 +70,6 @@ const AARCH64: PsAbi = PsAbi {
     relocation: aarch64::relocation::kind,
     difference: None,
     linker_deletes_code: false,
-    needs_null_symbol: false,
     takes_got_offsets_from_sections: false,
     branches_through_plt: false,
     records_extensions: false,
@@ -90,7 +85,7 @@ impl PsAbi {
         match arch {
             Arch::X86_64 => &X86_64,
             Arch::I386 => &I386,
-            Arch::Riscv64 => &RISCV64,
+            Arch::Riscv64 | Arch::Riscv32 => &RISCV,
             Arch::Aarch64 => &AARCH64,
         }
     }

@@ -75,7 +75,7 @@ const AARCH64: DataModel = DataModel {
 /// Both halves of a portable executable have the same `char`.
 const PORTABLE_AARCH64: DataModel = DataModel { is_char_signed: true, ..AARCH64 };
 
-const RISCV64: DataModel = DataModel {
+const RISCV: DataModel = DataModel {
     is_char_signed: false,
     wide_char: WideChar::Int,
     long_double: LongDouble::Quad,
@@ -99,7 +99,7 @@ impl Target {
             Arch::I386 => &I386,
             Arch::Aarch64 if self.is_portable() => &PORTABLE_AARCH64,
             Arch::Aarch64 => &AARCH64,
-            Arch::Riscv64 => &RISCV64,
+            Arch::Riscv64 | Arch::Riscv32 => &RISCV,
         }
     }
 }

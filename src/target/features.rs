@@ -66,7 +66,9 @@ impl Features {
         match target.arch {
             Arch::X86_64 | Arch::I386 => x86::change_features(&mut self, part, target.arch)?,
             Arch::Aarch64 => aarch64::change_features(&mut self, part)?,
-            Arch::Riscv64 => part.split(';').all(|part| keeps_riscv_extensions(part, target)).then_some(())?,
+            Arch::Riscv64 | Arch::Riscv32 => {
+                part.split(';').all(|part| keeps_riscv_extensions(part, target)).then_some(())?
+            }
         }
         Some(self)
     }

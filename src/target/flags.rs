@@ -88,7 +88,7 @@ const X86_64: MachineFlags = MachineFlags {
 
 const I386: MachineFlags = MachineFlags { has_processor_macros: true, ..X86 };
 
-const RISCV64: MachineFlags = MachineFlags {
+const RISCV: MachineFlags = MachineFlags {
     groups: FlagGroups::RISCV,
     takes_strict_align: true,
     code_models: &[(CodeModel::Small, "__riscv_cmodel_medlow"), (CodeModel::Anywhere, "__riscv_cmodel_medany")],
@@ -118,7 +118,7 @@ impl Target {
         match self.arch {
             Arch::X86_64 => &X86_64,
             Arch::I386 => &I386,
-            Arch::Riscv64 => &RISCV64,
+            Arch::Riscv64 | Arch::Riscv32 => &RISCV,
             Arch::Aarch64 => &AARCH64,
         }
     }

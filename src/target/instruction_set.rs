@@ -83,7 +83,7 @@ impl Target {
             },
             Arch::I386 => FloatInstructions::default(),
             Arch::Aarch64 => FloatInstructions { has_mul_add: true, has_rounding: true },
-            Arch::Riscv64 => FloatInstructions {
+            Arch::Riscv64 | Arch::Riscv32 => FloatInstructions {
                 has_mul_add: self.riscv.extensions.contains(Extensions::DOUBLE),
                 has_rounding: false,
             },
@@ -136,7 +136,7 @@ impl Target {
                 spare_registers: 8,
                 ..x86_64
             },
-            Arch::Riscv64 => InstructionSet {
+            Arch::Riscv64 | Arch::Riscv32 => InstructionSet {
                 simd: None,
                 copies_with_vectors: false,
                 has_select: false,

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use self::features::{Features, Restrictions};
 pub use self::flags::{CodeModel, FlagGroups};
 pub use self::instruction_set::{FloatSelects, Indexing, Simd};
-use self::riscv::{Extensions, FloatAbi, Riscv};
+use self::riscv::{Extensions, Riscv};
 use self::x86::{Generation, Processor};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -28,16 +28,18 @@ pub enum Arch {
     I386,
     Riscv64,
     Aarch64,
+    Riscv32,
 }
 
 impl Arch {
-    pub const ALL: [Self; 4] = [Self::X86_64, Self::I386, Self::Riscv64, Self::Aarch64];
+    pub const ALL: [Self; 5] = [Self::X86_64, Self::I386, Self::Riscv64, Self::Riscv32, Self::Aarch64];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::X86_64 => "x86_64",
             Self::I386 => "i386",
             Self::Riscv64 => "riscv64",
+            Self::Riscv32 => "riscv32",
             Self::Aarch64 => "aarch64",
         }
     }
@@ -48,6 +50,7 @@ impl Arch {
             Self::X86_64 => "x86_64-linux-gnu",
             Self::I386 => "i686-linux-gnu",
             Self::Riscv64 => "riscv64-linux-gnu",
+            Self::Riscv32 => "riscv32-linux-gnu",
             Self::Aarch64 => "aarch64-linux-gnu",
         }
     }
@@ -56,11 +59,20 @@ impl Arch {
         matches!(self, Self::X86_64 | Self::I386)
     }
 
+    fn is_riscv(self) -> bool {
+        matches!(self, Self::Riscv64 | Self::Riscv32)
+    }
+
+    /// What the files of `runtime/` are called that are for it alone.
+    pub fn runtime_name(self) -> &'static str {
+        if self.is_riscv() { "riscv" } else { self.name() }
+    }
+
     /// The size of a pointer, of `long` and of a general register, in bytes.
     pub fn word_size(self) -> u32 {
         match self {
             Self::X86_64 | Self::Riscv64 | Self::Aarch64 => 8,
-            Self::I386 => 4,
+            Self::I386 | Self::Riscv32 => 4,
         }
     }
 }
@@ -109,7 +121,7 @@ impl Default for Target {
 
 impl Target {
     pub fn new(arch: Arch, system: System) -> Self {
-        Self { arch, system, is_fat: false, riscv: Riscv::default(), generation: Generation::default() }
+        Self { arch, system, is_fat: false, riscv: Riscv::usual(arch), generation: Generation::default() }
     }
 
     /// Parses a triple, with or without a vendor, or a short name.
@@ -130,6 +142,7 @@ impl Target {
             "x86_64" | "amd64" => Arch::X86_64,
             "i386" | "i486" | "i586" | "i686" => Arch::I386,
             "riscv64" => Arch::Riscv64,
+            "riscv32" => Arch::Riscv32,
             "aarch64" | "arm64" => Arch::Aarch64,
             _ => return None,
         };
@@ -163,8 +176,10 @@ impl Target {
             machine.map(aarch64::Extensions::of_architecture).transpose().context("in '-march'")?;
             return Ok(self);
         }
-        let riscv = Riscv::new(machine.map(Extensions::parse).transpose()?, abi.map(FloatAbi::parse).transpose()?)?;
-        Ok(Self { riscv, ..self })
+        // As with gcc, either triple builds for both widths.
+        let riscv = Riscv::new(machine.map_or(Ok(self.riscv.extensions), Extensions::parse)?, abi)?;
+        let arch = if riscv.extensions.contains(Extensions::RV32) { Arch::Riscv32 } else { Arch::Riscv64 };
+        Ok(Self { arch, riscv, ..self })
     }
 
     /// Reads `-march` and `-mcpu`, and on x86 checks `-mtune`. RISC-V's choices are in the target itself.
@@ -187,7 +202,7 @@ impl Target {
                 let of_core = core.map(aarch64::Extensions::of_core).transpose().context("in '-mcpu'")?;
                 chosen.aarch64 = machine.map(aarch64::Extensions::of_architecture).transpose()?.or(of_core);
             }
-            Arch::Riscv64 => {}
+            Arch::Riscv64 | Arch::Riscv32 => {}
         }
         Ok(chosen)
     }
@@ -202,6 +217,7 @@ impl Target {
     pub fn largest_lock_free(self) -> u32 {
         match self.generation {
             _ if !self.riscv.extensions.contains(Extensions::ATOMIC) => 0,
+            _ if self.arch.is_riscv() => self.arch.word_size(),
             Generation::I386 => 0,
             Generation::I486 => 4,
             Generation::Pentium | Generation::PentiumPro => 8,

@@ -55,6 +55,11 @@ const RISCV64: Platform = Platform {
     firmware_register: None,
 };
 
+const RISCV32: Platform = Platform {
+    glibc_headers: &["usr/riscv32-linux-gnu/include", "usr/include/riscv32-linux-gnu", "usr/include"],
+    ..RISCV64
+};
+
 const AARCH64: Platform = Platform {
     glibc_headers: &["usr/aarch64-linux-gnu/include", "usr/include/aarch64-linux-gnu", "usr/include"],
     also_runs_on: None,
@@ -71,6 +76,7 @@ impl Target {
             Arch::X86_64 => &X86_64,
             Arch::I386 => &I386,
             Arch::Riscv64 => &RISCV64,
+            Arch::Riscv32 => &RISCV32,
             Arch::Aarch64 => &AARCH64,
         }
     }

@@ -3,10 +3,12 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::Arch;
+
 bitflags::bitflags! {
-    /// Those beyond the base integer set that change the code. `Zicsr` and `Zifencei` are always allowed.
+    /// The base integer set, and the extensions that change the code. `Zicsr` and `Zifencei` are always allowed.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-    pub struct Extensions: u16 {
+    pub struct Extensions: u32 {
         const MULTIPLY = 1;
         const ATOMIC = 1 << 1;
         const SINGLE = 1 << 2;
@@ -29,6 +31,9 @@ bitflags::bitflags! {
         /// Finer invalidation of translations.
         const SVINVAL = 1 << 13;
         const VECTOR = 1 << 14;
+        /// A processor has one of these two.
+        const RV32 = 1 << 15;
+        const RV64 = 1 << 16;
     }
 }
 
@@ -75,12 +80,14 @@ const DESCRIPTIONS: &[Description] = descriptions! {
     Extensions::SVINVAL, "Svinval", "svinval", 1, 0;
 };
 
-/// Whether floating-point arguments travel in floating-point registers.
+/// Which floating-point arguments travel in floating-point registers. Numbered as in `e_flags`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum FloatAbi {
-    /// LP64
+    /// ILP32 and LP64
     Soft,
-    /// LP64D
+    /// ILP32F and LP64F
+    Single,
+    /// ILP32D and LP64D
     Double,
 }
 
@@ -90,61 +97,98 @@ pub struct Riscv {
     pub abi: FloatAbi,
 }
 
-impl Default for Riscv {
-    fn default() -> Self {
-        Self { extensions: Extensions::GC, abi: FloatAbi::Double }
-    }
-}
-
 impl Riscv {
-    /// Without `-mabi`, the convention is the best that the extensions allow.
-    pub fn new(extensions: Option<Extensions>, abi: Option<FloatAbi>) -> Result<Self> {
-        let extensions = extensions.unwrap_or(Extensions::GC);
+    pub fn usual(arch: Arch) -> Self {
+        let base = if arch == Arch::Riscv32 { Extensions::RV32 } else { Extensions::RV64 };
+        Self { extensions: base | Extensions::G | Extensions::COMPRESSED, abi: FloatAbi::Double }
+    }
+
+    /// Without `-mabi`, the convention is ILP32D or LP64D if the extensions allow that, and otherwise ILP32 or LP64.
+    pub fn new(extensions: Extensions, abi: Option<&str>) -> Result<Self> {
         let has_double = extensions.contains(Extensions::DOUBLE);
-        let abi = abi.unwrap_or(if has_double { FloatAbi::Double } else { FloatAbi::Soft });
-        ensure!(has_double || abi == FloatAbi::Soft, "'-mabi=lp64d' needs the D extension in '-march'");
+        let Some(name) = abi else {
+            return Ok(Self { extensions, abi: if has_double { FloatAbi::Double } else { FloatAbi::Soft } });
+        };
+        let (base, suffix) = match (name.strip_prefix("ilp32"), name.strip_prefix("lp64")) {
+            (Some(suffix), _) => (Extensions::RV32, suffix),
+            (_, Some(suffix)) => (Extensions::RV64, suffix),
+            _ => bail!("'{name}' is no RISC-V ABI, such as 'lp64d' or 'ilp32'"),
+        };
+        let (abi, floats) = match suffix {
+            "" => (FloatAbi::Soft, Extensions::empty()),
+            "f" => (FloatAbi::Single, Extensions::SINGLE),
+            "d" => (FloatAbi::Double, Extensions::DOUBLE),
+            _ => bail!("tc does not support the ABI '{name}'"),
+        };
+        if let Some(missing) = ((base | floats) - extensions).iter().next() {
+            bail!("'-mabi={name}' needs {} in '-march'", missing.title());
+        }
+        // Calls would preserve only half of some registers.
+        ensure!(abi != FloatAbi::Single || !has_double, "tc does not support '-mabi={name}' with the D extension");
         Ok(Self { extensions, abi })
     }
 
-    /// `e_flags`: `EF_RISCV_RVC` and `EF_RISCV_FLOAT_ABI_DOUBLE`.
+    /// `e_flags`: `EF_RISCV_RVC` and `EF_RISCV_FLOAT_ABI`.
     pub fn elf_flags(self) -> u32 {
-        u32::from(self.extensions.contains(Extensions::COMPRESSED)) | if self.abi == FloatAbi::Double { 4 } else { 0 }
+        u32::from(self.extensions.contains(Extensions::COMPRESSED)) | (self.abi as u32) << 1
     }
 }
 
 impl Extensions {
-    /// The default.
-    const GC: Self = Self::G.union(Self::COMPRESSED);
     const G: Self = Self::MULTIPLY.union(Self::ATOMIC).union(Self::SINGLE).union(Self::DOUBLE);
+    const BASES: Self = Self::RV32.union(Self::RV64);
 
-    /// Reads a name such as `rv64gc` or `rv64i2p1_m2p0_zicsr`. Other extensions only permit more, and go unused.
+    /// Reads a name such as `rv64gc` or `rv32i2p1_m2p0_zicsr`. Other extensions only permit more, and go unused.
     pub fn parse(name: &str) -> Result<Self> {
-        let rest = name.strip_prefix("rv64").filter(|rest| rest.starts_with(['i', 'g']));
-        let rest = rest.with_context(|| format!("'{name}' does not start with 'rv64i' or 'rv64g'"))?;
+        let (base, rest) = match name.split_at_checked(4) {
+            Some(("rv32", rest)) if rest.starts_with(['i', 'g']) => (Self::RV32, rest),
+            Some(("rv64", rest)) if rest.starts_with(['i', 'g']) => (Self::RV64, rest),
+            _ => bail!("'{name}' does not start with 'rv32i', 'rv32g', 'rv64i' or 'rv64g'"),
+        };
+        Ok(base | Self::listed(rest)?)
+    }
+
+    fn listed(list: &str) -> Result<Self> {
         // These two move floating-point values to the integer registers.
-        ensure!(!rest.contains("zfinx") && !rest.contains("zdinx"), "tc does not support Zfinx and Zdinx");
-        let letters = rest.split('_').flat_map(|part| part.split(['z', 's', 'x']).take(1)).flat_map(str::chars);
+        ensure!(!list.contains("zfinx") && !list.contains("zdinx"), "tc does not support Zfinx and Zdinx");
+        let letters = list.split('_').flat_map(|part| part.split(['z', 's', 'x']).take(1)).flat_map(str::chars);
         let long_names =
-            rest.split('_').filter_map(|part| part[part.find(['z', 's', 'x'])?..].split(char::is_numeric).next());
+            list.split('_').filter_map(|part| part[part.find(['z', 's', 'x'])?..].split(char::is_numeric).next());
         letters.map(Self::named).chain(long_names.map(|name| Ok(Self::with_long_name(name)))).collect()
+    }
+
+    /// The bits in an integer register.
+    #[inline]
+    pub fn width(self) -> i64 {
+        if self.contains(Self::RV32) { 32 } else { 64 }
+    }
+
+    /// Whether a processor of this width could have an instruction that `needs` those.
+    pub fn suits(self, needs: Self) -> bool {
+        self.contains(needs & Self::BASES)
     }
 
     /// Applies `+NAME` or `-NAME`, or else starts anew from a whole name.
     pub fn changed(self, change: &str) -> Result<Self> {
-        let one = || Self::parse(&format!("rv64i_{}", &change[1..]));
+        let one = || Self::listed(&change[1..]);
         Ok(match change.as_bytes() {
             [b'+', ..] => self | one()?,
             b"-v" => self - Self::VECTOR,
             b"-d" => self - Self::DOUBLE - Self::VECTOR,
             b"-f" => self - Self::SINGLE - Self::DOUBLE - Self::VECTOR,
             [b'-', ..] => self - one()?,
-            _ => Self::parse(change)?,
+            _ => Some(Self::parse(change)?).filter(|&whole| self.suits(whole)).with_context(|| {
+                format!("'{change}' is not for an object of {} bits; give it to '-march'", self.width())
+            })?,
         })
     }
 
-    /// Of one extension.
-    pub fn title(self) -> &'static str {
-        DESCRIPTIONS.iter().find(|row| row.extension == self).map_or("", |row| row.title)
+    /// Of one extension or base, for a message.
+    pub fn title(self) -> String {
+        match DESCRIPTIONS.iter().find(|row| row.extension == self) {
+            Some(row) => format!("the {} extension", row.title),
+            None => format!("RV{}", self.width()),
+        }
     }
 
     pub fn descriptions(self) -> impl Iterator<Item = &'static Description> {
@@ -154,7 +198,7 @@ impl Extensions {
     /// With the version of each part, as objects record it.
     pub fn name(self) -> String {
         let parts: Vec<_> = self.descriptions().map(|row| row.title.to_lowercase() + row.version).collect();
-        format!("rv64{}", parts.join("_"))
+        format!("rv{}{}", self.width(), parts.join("_"))
     }
 
     fn with_long_name(name: &str) -> Self {
@@ -174,15 +218,5 @@ impl Extensions {
             'i' | 'h' | 'p' | '0'..='9' => Self::empty(),
             _ => bail!("unknown RISC-V extension '{letter}'"),
         })
-    }
-}
-
-impl FloatAbi {
-    pub fn parse(name: &str) -> Result<Self> {
-        match name {
-            "lp64" => Ok(Self::Soft),
-            "lp64d" => Ok(Self::Double),
-            _ => bail!("tc supports the ABIs 'lp64' and 'lp64d', not '{name}'"),
-        }
     }
 }

@@ -3,7 +3,7 @@
         .macro show a, b
         .ascii "a|b|\a|xa|a&b|&a&x|\a\()x\n"
         .endm
-        show <1, 2>, <x!>y>
+        show <1,2>, <x!>y>
         show %1+2, %(3*4)
         .macro labelled text, value
         LOCAL first, second

@@ -40,6 +40,14 @@ pub const AARCH64: Machine = Machine {
     runner: "qemu-aarch64 -L /usr/aarch64-linux-gnu",
 };
 
+/// Debian has no C library for it, so gcc only compiles, and programs use the built-in library.
+pub const RISCV32: Machine = Machine {
+    name: "riscv32",
+    tc: "tc cc --target=riscv32-linux-tc",
+    gcc: "riscv64-linux-gnu-gcc -march=rv32gc -mabi=ilp32d",
+    runner: "qemu-riscv32",
+};
+
 pub const MACHINES: [Machine; 4] = [X86_64, I386, RISCV64, AARCH64];
 
 impl Machine {

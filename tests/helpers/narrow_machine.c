@@ -1,5 +1,7 @@
 /* Needs no C library, and prints a digest of what RISC-V's M, F and D extensions would do. */
-typedef unsigned long u64;
+typedef unsigned long long u64;
+typedef long long s64;
+typedef __SIZE_TYPE__ word;
 
 static u64 state = 88172645463325252, digest;
 
@@ -15,7 +17,7 @@ static u64 varied(void) {
 
 static void absorb(u64 value) { digest = (digest << 7 | digest >> 57) + value; }
 
-void *memmove(void *, const void *, u64), *memset(void *, int, u64);
+void *memmove(void *, const void *, word), *memset(void *, int, word);
 
 #define ARITHMETIC(real, bits)                                                                  \
     {                                                                                           \
@@ -24,7 +26,7 @@ void *memmove(void *, const void *, u64), *memset(void *, int, u64);
         volatile double twice = a.value;                                                        \
         union { real value; bits raw; } results[] = {                                           \
             {a.value + b.value}, {a.value - b.value}, {a.value * b.value}, {a.value / b.value}, \
-            {single}, {twice}, {(long)i}, {(unsigned)i}, {(int)i}, {i},                         \
+            {single}, {twice}, {(s64)i}, {(unsigned)i}, {(int)i}, {i},                          \
         };                                                                                      \
         for (int index = 0; index < 10; index++)                                                \
             absorb(results[index].raw);                                                         \
@@ -36,8 +38,11 @@ void _start(void) {
     static _Alignas(8) char bytes[64];
     for (int round = 0; round < 5000; round++) {
         u64 i = varied(), j = varied() | 1;
-        absorb(i * j), absorb(i / j), absorb(i % j), absorb((unsigned __int128)i * j >> 64);
-        absorb((long)-i / (long)j), absorb((long)-i % (long)j), absorb((int)i / 7), absorb((unsigned)i % (unsigned)j);
+        absorb(i * j), absorb(i / j), absorb(i % j);
+#ifdef __SIZEOF_INT128__
+        absorb((unsigned __int128)i * j >> 64);
+#endif
+        absorb((s64)-i / (s64)j), absorb((s64)-i % (s64)j), absorb((int)i / 7), absorb((unsigned)i % (unsigned)j);
         ARITHMETIC(float, unsigned)
         ARITHMETIC(double, u64)
     }
@@ -45,7 +50,7 @@ void _start(void) {
     if (bytes[2] != 2 || bytes[19] != 1 || bytes[20] != 0)
         __builtin_trap();
 
-    register u64 a0 __asm__("a0") = 1, a2 __asm__("a2") = sizeof digest, a7 __asm__("a7") = 64;
+    register word a0 __asm__("a0") = 1, a2 __asm__("a2") = sizeof digest, a7 __asm__("a7") = 64;
     register u64 *a1 __asm__("a1") = &digest;
     __asm__ __volatile__("ecall; li a0, 0; li a7, 93; ecall" : "+r"(a0), "+r"(a7) : "r"(a1), "r"(a2) : "memory");
 }

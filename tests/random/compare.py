@@ -24,6 +24,8 @@ FINDINGS = Path(__file__).resolve().parents[2] / "target/random"
 COMMON_FLAGS = ["-w", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-static", "-I/usr/include/csmith"]
 # Without these, gcc takes 0.0 - (double) 0 for -0.0, and on i386 skips the rounding of a 64-bit integer to a float.
 GCC_FLAGS = "-frounding-math -fexcess-precision=standard"
+# Debian has no C library for RV32, so i386 stands in, with RV32's types.
+GCC_LIKE_RV32 = f"i686-linux-gnu-gcc {GCC_FLAGS} -msse2 -mfpmath=sse -funsigned-char -malign-double -mlong-double-128"
 LEVELS = ["-O0", "-Og -fPIC -g", "-Os", "-O1", "-O2", "-O2 -flto -g"]
 PASSES = """inline inline-recursion tail-recursion arguments call-hoisting
     sroa sroa-calls library-calls loop-rotation jump-threading dead-store if-conversion constant-division
@@ -45,6 +47,11 @@ class Target:
     # For tc, where the name is more than an architecture.
     arch: str = ""
     flags: str = ""
+    # What gcc builds needs no runner.
+    is_gcc_native: bool = False
+
+    def runner_for(self, compiler: str) -> str:
+        return "" if self.is_gcc_native and compiler == self.gcc else self.runner
 
 
 TARGETS = [
@@ -56,6 +63,9 @@ TARGETS = [
            flags="-msse2 -mfpmath=sse"),
     Target("i386", f"i686-linux-gnu-gcc {GCC_FLAGS} -msse2 -mfpmath=sse", has_int128=False),
     Target("riscv64", f"riscv64-linux-gnu-gcc {GCC_FLAGS}", "qemu-riscv64"),
+    Target("riscv32", GCC_LIKE_RV32, "qemu-riscv32", has_int128=False, is_gcc_native=True),
+    Target("rv32imac", GCC_LIKE_RV32, "qemu-riscv32", has_int128=False, is_gcc_native=True, arch="riscv32",
+           flags="-march=rv32imac"),
     Target("aarch64", f"aarch64-linux-gnu-gcc {GCC_FLAGS}", "qemu-aarch64"),
 ]
 
@@ -82,6 +92,7 @@ def tc_command(tc: str, target: Target, level: str) -> str:
 
 def outcome(compiler: str, source: Path, target: Target, seconds: float) -> list[str] | None:
     """The lines that the program prints and its status, or why it was not built. None if it does not end."""
+    runner = target.runner_for(compiler)
     with tempfile.TemporaryDirectory() as folder:
         program = f"{folder}/program"
         command = [*shlex.split(compiler), *COMMON_FLAGS, str(source), "-o", program, "-latomic"]
@@ -89,7 +100,7 @@ def outcome(compiler: str, source: Path, target: Target, seconds: float) -> list
         if built.returncode != 0:
             return ["not built: " + " ".join(built.stderr.splitlines()[:2])[:200]]
         try:
-            ran = subprocess.run([*target.runner.split(), program], capture_output=True, text=True, timeout=seconds)
+            ran = subprocess.run([*runner.split(), program], capture_output=True, text=True, timeout=seconds)
         except subprocess.TimeoutExpired:
             return None
     return [*ran.stdout.splitlines(), f"status {ran.returncode}"]
@@ -144,7 +155,7 @@ gcc -O1 -I/usr/include/csmith -Werror=uninitialized -Werror=return-type -Werror=
   -fsanitize=undefined,address -fno-sanitize-recover reduced.c -o checked
 timeout 5 ./checked
 {target.gcc} {flags} reduced.c -o theirs
-timeout 5 {target.runner} ./theirs >expected
+timeout 5 {target.runner_for(target.gcc)} ./theirs >expected
 {tc_command(tc, target, difference.level)} {flags} reduced.c -o ours || exit $(($? == 1))
 ! timeout 5 {target.runner} ./ours | cmp -s - expected
 """)

@@ -23,7 +23,7 @@ PRELUDE = """#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
-#ifdef __i386__
+#if __SIZEOF_POINTER__ == 4
 typedef float real; // The x87 rounds a double twice.
 #else
 typedef double real;

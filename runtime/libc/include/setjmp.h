@@ -11,7 +11,8 @@ typedef struct __jump {
 #elif defined __aarch64__
     long __registers[21];
 #else
-    long __registers[26];
+    long __registers[14];
+    long long __float_registers[12];
 #endif
     int __has_mask;
     __sigset_t __mask;

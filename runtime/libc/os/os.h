@@ -86,6 +86,8 @@ int __os_read_clock(clockid_t clock, struct timespec *time);
 int __os_interval_timer(int which, const struct itimerval *new, struct itimerval *old);
 int __os_usage(int who, struct rusage *usage);
 long __os_wait_for_child(pid_t child, int *status, int options, struct rusage *usage);
+/* The same, where the thread must not be cancelled. */
+long __os_reap(pid_t child, int *status);
 /* The value of TZ that applies if it is not set. */
 const char *__os_default_zone(void);
 /* In pages. */

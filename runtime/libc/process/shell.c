@@ -14,7 +14,7 @@ static int start_shell(pid_t *child, const char *command, const posix_spawn_file
 static int await(pid_t child) {
     int status;
     int result;
-    while ((result = os_call(wait4, child, &status, 0, 0)) == -EINTR) {}
+    while ((result = __os_reap(child, &status)) == -EINTR) {}
     return result < 0 ? fail(-result) : status;
 }
 

@@ -126,7 +126,7 @@ static int spawn(pid_t *result, struct request request) {
     if (child < 0)
         error = child;
     else if (os_call(read, ends[0], &error, sizeof error) == sizeof error)
-        os_call(wait4, child, 0, 0, 0);
+        __os_reap(child, NULL);
     else if (result)
         *result = child;
     os_call(close, ends[0]);

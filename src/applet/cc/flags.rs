@@ -44,7 +44,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-mcpu=*", "on AArch64, keep to this processor, as in cortex-a53+nofp", |s, name| set(&mut s.core, Some(utf8(name)?.into()))),
         flag("-march=*", "keep to this processor or architecture, as in i486, rv64imac or armv8-a+nosimd", |s, name| set(&mut s.machine, Some(utf8(name)?.into()))),
         flag("-mtune=*", "name a processor; the code stays the same", |s, name| set(&mut s.tuning, Some(utf8(name)?.into()))),
-        flag("-mabi=*", "on RISC-V, lp64d or soft-float lp64", |s, name| set(&mut s.abi, Some(utf8(name)?.into()))),
+        flag("-mabi=*", "on RISC-V, lp64 or ilp32, with f or d after it to pass floats in their registers", |s, name| set(&mut s.abi, Some(utf8(name)?.into()))),
         flag("--sysroot=", "find headers and libraries under this folder", |s, path| set(&mut s.sysroot, Some(path.into()))),
 
         flag("-D+", "define a macro", |s, text| s.change_macro(MacroChange::Define, text)),

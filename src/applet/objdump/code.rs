@@ -108,7 +108,7 @@ fn linkage_names<'a>(view: &View) -> Result<Vec<Name<'a>>> {
             let address = section.header.address.wrapping_add(offset as u64);
             let slot = match view.machine {
                 Machine::X86(mode) => x86::slot(mode, entry, address),
-                Machine::Riscv => riscv::slot(entry, address),
+                Machine::Riscv(base) => riscv::slot(base, entry, address),
                 Machine::Aarch64 => aarch64::slot(entry, address),
             };
             if let Some(&symbol) = slot.and_then(|slot| slots.get(&slot)) {
@@ -207,7 +207,9 @@ impl Listing<'_> {
                 let bytes: String = row.iter().map(|byte| format!("{byte:02x} ")).collect();
                 match index {
                     0 if self.settings.hides_bytes => page.extend(&line),
-                    0 if self.machine == Machine::Riscv => write!(page, "{}\t{}", riscv::column(row), text(&line))?,
+                    0 if matches!(self.machine, Machine::Riscv(_)) => {
+                        write!(page, "{}\t{}", riscv::column(row), text(&line))?
+                    }
                     0 if self.machine == Machine::Aarch64 => write!(page, "{}\t{}", aarch64::column(row), text(&line))?,
                     0 => write!(page, "{bytes:21}\t{}", text(&line))?,
                     _ => page.extend(bytes.bytes()),
@@ -235,7 +237,7 @@ impl Listing<'_> {
         };
         match self.machine {
             Machine::X86(mode) => x86::instruction(mode, self.settings.syntax, bytes, address, &name),
-            Machine::Riscv => self.riscv.instruction(bytes, address, &name),
+            Machine::Riscv(base) => self.riscv.instruction(base, bytes, address, &name),
             Machine::Aarch64 => aarch64::instruction(bytes, address, &name),
         }
     }

@@ -26,6 +26,7 @@ use crate::host::file;
 use crate::isa::x86::{Mode, Syntax};
 use crate::object::elf::MACHINES;
 use crate::object::elf::names::{SHT_DYNSYM, SHT_SYMTAB};
+use crate::target::riscv::Extensions;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Default)]
@@ -51,7 +52,8 @@ const MACHINE_NAMES: &[(&str, Machine)] = &[
     ("i8086 addr16,data16 data16,addr16", Machine::X86(Mode::Bits16)),
     ("i386", Machine::X86(Mode::Bits32)),
     ("x86-64 i386:x86-64", Machine::X86(Mode::Bits64)),
-    ("riscv riscv:rv64", Machine::Riscv),
+    ("riscv riscv:rv64", Machine::Riscv(Extensions::RV64)),
+    ("riscv:rv32", Machine::Riscv(Extensions::RV32)),
     ("aarch64", Machine::Aarch64),
 ];
 
@@ -112,7 +114,7 @@ const TABLE: Table<Settings> = Table {
             ensure!(format == "binary" || format.as_bytes().starts_with(b"elf"), "expected binary or an ELF format");
             set(&mut s.is_raw, format == "binary")
         }),
-        flag("-m+ --architecture=", "i8086, i386, i386:x86-64, riscv or aarch64", Settings::choose),
+        flag("-m+ --architecture=", "i8086, i386, i386:x86-64, riscv, riscv:rv32 or aarch64", Settings::choose),
         flag("-M+ --disassembler-options=", "att, intel, i8086, i386, x86-64, addr16,data16 or no-aliases", |s, list| {
             let whole = s.choose(list);
             whole.or_else(|_| list.as_bytes().split(|&byte| byte == b',').try_for_each(|it| s.choose(OsStr::from_bytes(it))))

@@ -6,6 +6,7 @@ use std::io::Write;
 use crate::isa::Value;
 use crate::isa::riscv::form::Slot;
 use crate::isa::riscv::{GP, Immediate, Instruction, Op, Role, ZERO, vector};
+use crate::target::riscv::Extensions;
 
 #[derive(Default)]
 pub struct Disassembler {
@@ -22,10 +23,16 @@ impl Disassembler {
     }
 
     /// The length and the text of the first instruction. `name` spells an address.
-    pub fn instruction(&self, bytes: &[u8], address: u64, name: &dyn Fn(u64) -> String) -> (usize, Vec<u8>) {
+    pub fn instruction(
+        &self,
+        base: Extensions,
+        bytes: &[u8],
+        address: u64,
+        name: &dyn Fn(u64) -> String,
+    ) -> (usize, Vec<u8>) {
         let length = Instruction::size_of(bytes[0]).unwrap_or(2);
         let Some(bits) = bytes.get(..length).map(number) else { return (1, format!(".byte\t{:#x}", bytes[0]).into()) };
-        let Some((instruction, form)) = Instruction::decode(bits as u32).filter(|_| length <= 4) else {
+        let Some((instruction, form)) = Instruction::decode(bits as u32, base).filter(|_| length <= 4) else {
             let fits =
                 |form: &&vector::Form| length == 4 && form.matches(bits as u32) && !(form.is_alias && self.shows_forms);
             if let Some(form) = vector::FORMS.iter().find(fits) {
@@ -33,6 +40,7 @@ impl Disassembler {
             }
             return (length, format!(".{}\t{bits:#x}", if length == 6 { "insn" } else { DATA[length / 4] }).into());
         };
+        let name = |address: u64| name(wrapped(address, base));
         let spell = |&Value { addend: number, .. }: &Value, immediate, out: &mut Vec<u8>| {
             use Immediate::{CShift, CUpper, Shift, U, WordShift};
             let _ = match immediate {
@@ -76,6 +84,10 @@ impl Disassembler {
     }
 }
 
+fn wrapped(address: u64, base: Extensions) -> u64 {
+    address & u64::MAX >> (64 - base.width())
+}
+
 const DATA: [&str; 3] = ["2byte", "4byte", "8byte"];
 
 /// The bytes of an instruction as one number, padded as if more of its size followed, up to eight bytes.
@@ -89,8 +101,8 @@ fn number(bytes: &[u8]) -> u64 {
 }
 
 /// The address that an entry of the PLT reads.
-pub fn slot(entry: &[u8], address: u64) -> Option<u64> {
+pub fn slot(base: Extensions, entry: &[u8], address: u64) -> Option<u64> {
     let disassembler = Disassembler::default();
-    let mut steps = entry.chunks(4).take(2).map(|word| Instruction::decode(number(word) as u32));
-    steps.find_map(|step| disassembler.follow(&step?.0, address))
+    let mut steps = entry.chunks(4).take(2).map(|word| Instruction::decode(number(word) as u32, base));
+    steps.find_map(|step| disassembler.follow(&step?.0, address)).map(|slot| wrapped(slot, base))
 }

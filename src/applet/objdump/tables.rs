@@ -42,7 +42,8 @@ impl View<'_> {
         let architecture = match self.machine {
             Machine::X86(Mode::Bits64) => "i386:x86-64",
             Machine::X86(_) => "i386",
-            Machine::Riscv => "riscv:rv64",
+            Machine::Riscv(base) if base.width() == 32 => "riscv:rv32",
+            Machine::Riscv(_) => "riscv:rv64",
             Machine::Aarch64 => "aarch64",
         };
         writeln!(

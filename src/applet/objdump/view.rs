@@ -10,12 +10,14 @@ use crate::object::elf::names::*;
 use crate::object::elf::{File, ProgramHeader, RelocationRecord, SectionHeader, Versions, relocation_records};
 use crate::object::{Place, Symbol};
 use crate::target::Arch;
+use crate::target::riscv::Extensions;
 
 /// Which instructions the code holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Machine {
     X86(Mode),
-    Riscv,
+    /// With its base set.
+    Riscv(Extensions),
     Aarch64,
 }
 
@@ -94,7 +96,8 @@ impl<'a> View<'a> {
         let arch = file.machine.arch;
         let machine = match arch {
             Arch::X86_64 | Arch::I386 => Machine::X86(Mode::of(arch)),
-            Arch::Riscv64 => Machine::Riscv,
+            Arch::Riscv64 => Machine::Riscv(Extensions::RV64),
+            Arch::Riscv32 => Machine::Riscv(Extensions::RV32),
             Arch::Aarch64 => Machine::Aarch64,
         };
         let segments = file.segments()?;
@@ -149,7 +152,11 @@ impl<'a> View<'a> {
 
     /// How many digits an address has.
     pub fn digits(&self) -> usize {
-        if matches!(self.machine, Machine::X86(Mode::Bits16 | Mode::Bits32)) { 8 } else { 16 }
+        if matches!(self.machine, Machine::X86(Mode::Bits16 | Mode::Bits32) | Machine::Riscv(Extensions::RV32)) {
+            8
+        } else {
+            16
+        }
     }
 
     pub fn is_relocatable(&self) -> bool {

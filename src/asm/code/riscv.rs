@@ -27,7 +27,7 @@ impl Code {
 
     /// Takes up to eight instructions, and no other register.
     pub fn load_constant(&mut self, rd: Reg, number: i64) {
-        riscv::load_constant(rd, number, &mut |instruction| self.riscv(instruction));
+        riscv::load_constant(rd, number, self.target.riscv.extensions, &mut |instruction| self.riscv(instruction));
     }
 
     /// `value` has `PcrelHi` or its like. Gives the lower part, for an `addi`, load or store based on `rd`.

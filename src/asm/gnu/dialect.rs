@@ -52,7 +52,7 @@ impl Dialect {
     pub fn of(arch: Arch) -> &'static Self {
         match arch {
             Arch::X86_64 | Arch::I386 => &x86_dialect::DIALECT,
-            Arch::Riscv64 => &riscv::DIALECT,
+            Arch::Riscv64 | Arch::Riscv32 => &riscv::DIALECT,
             Arch::Aarch64 => &aarch64::DIALECT,
         }
     }

@@ -82,7 +82,7 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("weakref", |p, c| p.weak_reference(c)),
     // The architecture that has one of these overrides its row.
     ("variant_pcs", |_, _| Err("this directive is only for aarch64".into())),
-    ("variant_cc", |_, _| Err("this directive is only for riscv64".into())),
+    ("variant_cc", |_, _| Err("this directive is only for RISC-V".into())),
     // Macros
     ("macro", |p, c| p.begin_macro(c)),
     ("rept rep", |p, c| p.begin_repeat(c)),

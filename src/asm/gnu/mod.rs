@@ -14,13 +14,13 @@ mod directive;
 mod expression;
 mod intel;
 mod macros;
-#[cfg(test)]
-mod peer;
 mod relocation;
 mod riscv;
 mod sections;
 mod substitution;
 mod symbols;
+#[cfg(test)]
+mod table_tests;
 mod x86;
 mod x86_arch;
 mod x86_dialect;

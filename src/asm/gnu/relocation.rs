@@ -1,7 +1,5 @@
 //! `.reloc`, which asks for a relocation by its name.
 
-use goblin::elf::reloc::r_to_str;
-
 use super::cursor::Cursor;
 use super::{Parsed, Parser};
 use crate::asm::assembler::ExplicitRelocation;
@@ -23,8 +21,7 @@ fn kind_named(name: &str, arch: Arch) -> Option<u32> {
     if let Some(&(_, size)) = GENERIC.iter().find(|row| row.0 == name) {
         return Field::data(size).relocation(arch, Modifier::None, false);
     }
-    let wanted = name.strip_prefix("R_").filter(|rest| !rest.starts_with("UNKNOWN"))?;
-    (0..=LARGEST_KIND).find(|&kind| r_to_str(kind, Machine::of(arch).number).trim_start_matches("R_") == wanted)
+    (0..=LARGEST_KIND).find(|&kind| Machine::of(arch).relocation_name(kind).is_some_and(|known| known == name))
 }
 
 impl Parser<'_> {

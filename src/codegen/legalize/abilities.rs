@@ -9,7 +9,7 @@ bitflags::bitflags! {
         /// Registers and arithmetic for `F32`.
         const SINGLE = 1;
         const DOUBLE = 1 << 1;
-        /// Registers for `F128` and `V128`.
+        /// Registers for `F128` and `V128`, so that a double word stands for them.
         const VECTORS = 1 << 2;
         /// Products, quotients and remainders of integers.
         const MULTIPLY = 1 << 3;
@@ -29,6 +29,8 @@ bitflags::bitflags! {
         const SELECT = 1 << 12;
         /// A flag that carries from the sum of two words into the next.
         const CARRY = 1 << 13;
+        /// Between floats and double words.
+        const WIDE_CONVERSIONS = 1 << 14;
     }
 }
 

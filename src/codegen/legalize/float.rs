@@ -105,7 +105,8 @@ impl Builder<'_> {
     /// `None` if the machine converts between the two.
     fn conversions(&self, integer: Type, float: Type) -> Option<&'static Conversions> {
         let row = CONVERSIONS.iter().find(|row| row.integer == integer && row.float == float);
-        row.filter(|_| integer == I128 || self.abilities.is_soft(float))
+        let is_too_wide = integer == I128 || integer == self.double && self.lacks(Lacks::WIDE_CONVERSIONS);
+        row.filter(|_| is_too_wide || self.abilities.is_soft(float))
     }
 
     pub(super) fn int_to_float(&mut self, value: Parts, sign: Sign, ty: Type) -> Parts {

@@ -72,21 +72,21 @@ impl Builder<'_> {
         self.with_constant(UnsignedShiftRight, total, i64::from(self.type_of(value).size() * 8) - 8)
     }
 
-    /// A product, quotient or remainder on a 64-bit machine that has no instructions for them.
+    /// A product, quotient or remainder on a machine that has no instructions for them.
     pub(super) fn soft_multiplicative(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
-        let (helper, sign) = match (op, self.as_constant(right)) {
+        let (helpers, sign) = match (op, self.as_constant(right)) {
             (Mul, Some(factor @ 1..)) if factor.count_ones() == 1 => {
                 return self.with_constant(ShiftLeft, left, factor.ilog2().into());
             }
-            (Mul, _) => ("__muldi3", Sign::Signed),
-            (Div, _) => ("__divdi3", Sign::Signed),
-            (Rem, _) => ("__moddi3", Sign::Signed),
-            (UnsignedDiv, _) => ("__udivdi3", Sign::Unsigned),
-            _ => ("__umoddi3", Sign::Unsigned),
+            (Mul, _) => (["__mulsi3", "__muldi3"], Sign::Signed),
+            (Div, _) => (["__divsi3", "__divdi3"], Sign::Signed),
+            (Rem, _) => (["__modsi3", "__moddi3"], Sign::Signed),
+            (UnsignedDiv, _) => (["__udivsi3", "__udivdi3"], Sign::Unsigned),
+            _ => (["__umodsi3", "__umoddi3"], Sign::Unsigned),
         };
         let ty = self.type_of(left);
-        let operands = [left, right].map(|operand| self.extend(Parts::One(operand), ty, sign, Type::I64));
-        let result = self.call_helper(helper, &operands, Type::I64);
+        let operands = [left, right].map(|operand| self.extend(Parts::One(operand), ty, sign, self.word));
+        let result = self.call_helper(helpers[usize::from(self.word == Type::I64)], &operands, self.word);
         self.truncate(result.low(), ty)
     }
 }

@@ -194,7 +194,7 @@ impl Builder<'_> {
             Op::IntToFloat(value, sign) => self.int_to_float(parts(value), sign, ty),
             Op::FloatToInt(value, sign) => self.float_to_int(parts(value), original[value].ty, sign, ty),
             Op::FloatToFloat(value) => self.float_to_float(parts(value), original[value].ty, ty),
-            Op::Bitcast(value) if held != self.double && self.type_of_parts(parts(value)) == held => parts(value),
+            Op::Bitcast(value) if self.type_of_parts(parts(value)) == held => parts(value),
             Op::AtomicUpdate { op, address, value, access } => {
                 self.atomic(one(address), Change::Update(op, parts(value)), access)
             }

@@ -16,6 +16,8 @@ pub enum KeptPhis {
     None,
     OfIntegers,
     OfIntegersAndVectors,
+    /// Those of floats of up to eight bytes too.
+    OfScalars,
     /// Those of floats and vectors too, except for the x87's own type.
     OfRegisterTypes,
 }
@@ -25,6 +27,7 @@ impl KeptPhis {
         match registers {
             _ if registers.vector.is_empty() => Self::OfIntegers,
             _ if registers.has_only_vectors => Self::OfIntegersAndVectors,
+            _ if !registers.holds_vectors() => Self::OfScalars,
             _ => Self::OfRegisterTypes,
         }
     }
@@ -38,6 +41,7 @@ impl KeptPhis {
             Self::None => false,
             Self::OfIntegers => ty.is_integer(),
             Self::OfIntegersAndVectors => ty.is_integer() || ty.is_vector(),
+            Self::OfScalars => ty.is_integer() || ty.size() <= 8,
             Self::OfRegisterTypes => ty != Type::F80,
         }
     }

@@ -197,8 +197,15 @@ impl RegisterFile {
         match ty {
             _ if ty.is_integer() => self.general,
             _ if self.has_only_vectors && !ty.is_vector() => RegSet::EMPTY,
+            _ if ty.size() > 8 && !self.holds_vectors() => RegSet::EMPTY,
             _ => self.vector,
         }
+    }
+
+    /// Whether the `vector` registers have room for more than one float.
+    #[inline]
+    pub fn holds_vectors(&self) -> bool {
+        self.vector_size >= 16
     }
 
     /// The width of a `ty` in its class of registers.

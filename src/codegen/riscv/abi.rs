@@ -1,4 +1,4 @@
-//! The LP64 and LP64D calling conventions (RISC-V psABI, "Procedure Calling Convention").
+//! The ILP32 and LP64 calling conventions, with their variants for floats (RISC-V psABI, "Procedure Calling Convention").
 
 use std::ops::Range;
 
@@ -12,14 +12,13 @@ use crate::codegen::load_store::Handover;
 use crate::ir::{Aggregate, Function, Leaf, Passing, Signature, Type, Value};
 use crate::target::riscv::FloatAbi;
 
-pub const WORD: u32 = 8;
-
-/// The most that goes by value under the integer convention, and the most that it is aligned.
-const TWO_WORDS: u32 = 2 * WORD;
-
 /// Assigns a call's result, and then its arguments one by one.
 pub struct Assigner<'a> {
     function: &'a Function,
+    /// The bytes in an integer register. Twice that is the most that goes by value in those.
+    word: u32,
+    /// The largest float that goes in a register of its own kind.
+    largest_float: u32,
     pub integers_used: u8,
     floats_left: Range<u8>,
     named_left: u32,
@@ -30,11 +29,17 @@ pub struct Assigner<'a> {
 
 impl<'a> Assigner<'a> {
     pub fn new(options: &Options, function: &'a Function, signature: &Signature) -> Self {
-        let floats = if options.target.riscv.abi == FloatAbi::Double { ARGUMENTS } else { 0 };
+        let largest_float = match options.target.riscv.abi {
+            FloatAbi::Soft => 0,
+            FloatAbi::Single => 4,
+            FloatAbi::Double => 8,
+        };
         let fresh = |named_left: u32| Self {
             function,
+            word: options.target.arch.word_size(),
+            largest_float,
             integers_used: 0,
-            floats_left: 0..floats,
+            floats_left: 0..ARGUMENTS,
             named_left,
             has_chain: false,
             handover: Handover::default(),
@@ -60,11 +65,14 @@ impl<'a> Assigner<'a> {
             Passing::Aggregate(id) => self.flatten(&leaves(&self.function.aggregates[id])),
             _ => None,
         };
-        match (flattened, layout(self.function, passing)) {
+        let word = self.word;
+        match (flattened, layout(self.function, passing, word)) {
             (Some(parts), _) => Location::Registers(parts),
-            (_, (size, _)) if size > TWO_WORDS.into() => Location::Reference(self.in_words(WORD as u8, WORD).carrier()),
+            (_, (size, _)) if size > (2 * word).into() => {
+                Location::Reference(self.in_words(word as u8, word).carrier())
+            }
             (_, (size, align)) => {
-                if !is_named && align == TWO_WORDS && size > 0 {
+                if !is_named && align == 2 * word && size > 0 {
                     self.integers_used = self.integers_used.next_multiple_of(2);
                 }
                 self.in_words(size as u8, align)
@@ -76,7 +84,8 @@ impl<'a> Assigner<'a> {
     fn flatten(&mut self, leaves: &[Leaf]) -> Option<PartList> {
         let floats = leaves.iter().filter(|leaf| leaf.is_float).count();
         let has_room = floats <= self.floats_left.len() && (floats == leaves.len() || self.integers_used < ARGUMENTS);
-        if floats == 0 || !has_room || leaves.iter().any(|leaf| u32::from(leaf.size) > WORD) {
+        let fits = |leaf: &Leaf| u32::from(leaf.size) <= if leaf.is_float { self.largest_float } else { self.word };
+        if floats == 0 || !has_room || !leaves.iter().all(fits) {
             return None;
         }
         let part = |&Leaf { offset, size, is_float }: &Leaf| {
@@ -98,16 +107,17 @@ impl<'a> Assigner<'a> {
 
     /// The integer convention.
     fn in_words(&mut self, size: u8, align: u32) -> Location {
-        let offsets = (0..size).step_by(WORD as usize);
-        let part = |offset| Some(Part { reg: a(self.next_integer()?), offset, size: (size - offset).min(WORD as u8) });
+        let word = self.word;
+        let offsets = (0..size).step_by(word as usize);
+        let part = |offset| Some(Part { reg: a(self.next_integer()?), offset, size: (size - offset).min(word as u8) });
         let parts: PartList = offsets.clone().map_while(part).collect();
         match parts[..] {
             _ if parts.len() == offsets.len() => Location::Registers(parts),
             [first] => {
-                self.handover.stack.push(WORD.into(), WORD, WORD);
+                self.handover.stack.push(word.into(), word, word);
                 Location::Split(first.reg)
             }
-            _ => self.handover.stack.push(size.into(), align, WORD),
+            _ => self.handover.stack.push(size.into(), align, word),
         }
     }
 }
@@ -127,23 +137,24 @@ fn float_leaf(offset: u32, ty: Type) -> Leaf {
 }
 
 /// The size, and the alignment among the arguments.
-fn layout(function: &Function, passing: Passing) -> (u64, u32) {
+fn layout(function: &Function, passing: Passing, word: u32) -> (u64, u32) {
     match passing {
         Passing::Void => (0, 1),
         Passing::Scalar(ty, _) => (ty.size().into(), ty.size()),
-        Passing::Aggregate(id) => (function.aggregates[id].size, function.aggregates[id].align.min(TWO_WORDS)),
+        Passing::Aggregate(id) => (function.aggregates[id].size, function.aggregates[id].align.min(2 * word)),
     }
 }
 
 /// A variadic function saves its registers right below its stack arguments, so a list is just a pointer.
 pub fn next_argument(builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value {
-    let (size, align) = layout(builder.function, passing);
-    let is_reference = size > TWO_WORDS.into();
+    let word = builder.word.size();
+    let (size, align) = layout(builder.function, passing, word);
+    let is_reference = size > (2 * word).into();
     let cursor = builder.load(builder.word, list, 0);
     if size == 0 {
         return cursor;
     }
-    let (size, align) = if is_reference { (WORD.into(), WORD) } else { (size, align) };
+    let (size, align) = if is_reference { (word.into(), word) } else { (size, align) };
     let (argument, end) = builder.next_on_stack(cursor, size, align);
     builder.store(list, 0, end);
     if is_reference { builder.load(builder.word, argument, 0) } else { argument }

@@ -49,14 +49,14 @@ impl Addressing for Selector<'_> {
             }
             _ => (base, offset),
         };
-        Memory::at(self.integer_binary(BinaryOp::Add, base, index, Type::I64), offset)
+        Memory::at(self.integer_binary(BinaryOp::Add, base, index, self.word()), offset)
     }
 
     fn address_in_register(&mut self, memory: Memory) -> VReg {
         match memory.base {
             Base::Register(vreg) if memory.offset == 0 => vreg,
-            Base::Register(vreg) => self.add_constant(vreg.into(), memory.offset.into(), Type::I64),
-            _ => self.read_memory(Addi, memory, Type::I64),
+            Base::Register(vreg) => self.add_constant(vreg.into(), memory.offset.into(), self.word()),
+            _ => self.read_memory(Addi, memory, self.word()),
         }
     }
 
@@ -68,7 +68,7 @@ impl Addressing for Selector<'_> {
         match op {
             BinaryOp::And => self.mask(left.into(), right),
             _ if right == 0 => left,
-            BinaryOp::Add => self.add_constant(left.into(), right, Type::I64),
+            BinaryOp::Add => self.add_constant(left.into(), right, self.word()),
             BinaryOp::ShiftLeft => self.immediate(Slli, left, right),
             BinaryOp::ShiftRight => self.immediate(Srai, left, right),
             _ => self.immediate(Srli, left, right),
@@ -97,7 +97,7 @@ impl Selector<'_> {
         match memory.base {
             Base::Register(base) if !is_small(memory.offset.into()) => {
                 let low = memory.offset << 20 >> 20;
-                Memory::at(self.add_constant(base.into(), i64::from(memory.offset) - i64::from(low), Type::I64), low)
+                Memory::at(self.add_constant(base.into(), i64::from(memory.offset) - i64::from(low), self.word()), low)
             }
             Base::Locals | Base::Arguments | Base::Outgoing => {
                 self.machine.farthest = self.machine.farthest.max(memory.offset.unsigned_abs());
@@ -128,6 +128,6 @@ impl Selector<'_> {
     }
 
     fn scratch_for(&mut self, memory: &Memory<u8>) -> Option<Field> {
-        (memory.target != Target::None).then(|| self.define(Role::EarlyDef, Type::I64).1)
+        (memory.target != Target::None).then(|| self.define(Role::EarlyDef, self.word()).1)
     }
 }

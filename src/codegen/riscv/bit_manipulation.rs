@@ -17,14 +17,14 @@ struct Index {
 
 impl Selector<'_> {
     fn has(&self, extension: Extensions) -> bool {
-        self.options.target.riscv.extensions.contains(extension)
+        self.extensions().contains(extension)
     }
 
     /// Selects an operation together with its operands, if one instruction does that.
     #[inline]
     pub(super) fn manipulate_bits(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> Option<VReg> {
         match op {
-            BinaryOp::Add if ty == Type::I64 && self.has(Extensions::ZBA) => {
+            BinaryOp::Add if ty == self.word() && self.has(Extensions::ZBA) => {
                 self.indexed_sum(left, right).or_else(|| self.indexed_sum(right, left))
             }
             BinaryOp::ShiftLeft if ty == Type::I64 && self.has(Extensions::ZBA) => {
@@ -45,8 +45,9 @@ impl Selector<'_> {
         let &Op::Extend { value: half, from: Type::I32, sign: Sign::Unsigned } = self.foldable(value)? else {
             return None;
         };
-        (self.foldable_load(half).is_none() && !(self.type_of(half) == Type::I32 && self.is_nonnegative(half)))
-            .then_some(half)
+        let is_free =
+            self.foldable_load(half).is_some() || self.type_of(half) == Type::I32 && self.is_nonnegative(half);
+        (self.is_half(Type::I32) && !is_free).then_some(half)
     }
 
     fn as_index(&self, value: Value) -> Option<Index> {
@@ -70,7 +71,7 @@ impl Selector<'_> {
             self.as_index(index).filter(|_| self.constant(base).is_none())?;
         let (ops, ty) = match is_unsigned_half {
             true => ([AddUw, Sh1addUw, Sh2addUw, Sh3addUw], Type::I32),
-            false => ([Add, Sh1add, Sh2add, Sh3add], Type::I64),
+            false => ([Add, Sh1add, Sh2add, Sh3add], self.word()),
         };
         let index = self.low_source(value, ty);
         let base = self.source(base);
@@ -108,16 +109,16 @@ impl Selector<'_> {
             return None;
         }
         let source = self.low_source(value, ty);
-        Some(self.immediate(by_width(ty, Roriw, Rori), source, down))
+        Some(self.immediate(self.by_width(ty, Roriw, Rori), source, down))
     }
 
     /// Counts bits or swaps bytes. Without Zbb, the legaliser has expanded these.
     pub(super) fn count_or_swap(&mut self, op: UnaryOp, operand: Source, ty: Type) -> VReg {
         let instruction = match op {
-            UnaryOp::LeadingZeros => by_width(ty, Clzw, Clz),
-            UnaryOp::TrailingZeros => by_width(ty, Ctzw, Ctz),
-            UnaryOp::CountOnes => by_width(ty, Cpopw, Cpop),
-            _ => Rev8,
+            UnaryOp::LeadingZeros => self.by_width(ty, Clzw, Clz),
+            UnaryOp::TrailingZeros => self.by_width(ty, Ctzw, Ctz),
+            UnaryOp::CountOnes => self.by_width(ty, Cpopw, Cpop),
+            _ => Rev8.for_base(self.extensions()),
         };
         let result = self.operate(instruction, operand, ZERO);
         if instruction == Rev8 && ty == Type::I32 { self.immediate(Srai, result, 32) } else { result }
@@ -128,14 +129,14 @@ impl Selector<'_> {
         let op = match (bits, sign) {
             (8, Sign::Signed) => SextB,
             (16, Sign::Signed) => SextH,
-            (16, Sign::Unsigned) => ZextH,
+            (16, Sign::Unsigned) => ZextH.for_base(self.extensions()),
             (32, Sign::Unsigned) => AddUw,
             _ => return None,
         };
         self.has(op.form().needs).then_some(op)
     }
-}
 
-fn by_width(ty: Type, on_halves: R, on_words: R) -> R {
-    if ty == Type::I32 { on_halves } else { on_words }
+    fn by_width(&self, ty: Type, on_halves: R, on_words: R) -> R {
+        if self.is_half(ty) { on_halves } else { on_words }
+    }
 }

@@ -1,7 +1,8 @@
 //! Calls, a function's entry and returns, and the operations on its stack frame. `abi.rs` says what goes where.
 
-use super::abi::{Assigner, WORD};
+use super::abi::Assigner;
 use super::instruction::Source;
+use super::memory::store_of;
 use super::registers::{ARGUMENTS, a, physical};
 use super::{Riscv, Selector};
 use crate::codegen::ThreadGuard;
@@ -14,7 +15,7 @@ use crate::codegen::memory::Moves;
 use crate::codegen::mir::{RegSet, VReg};
 use crate::codegen::operations::Calls;
 use crate::codegen::select::{Machine, Place};
-use crate::ir::{Call, Type, Value};
+use crate::ir::{Call, Value};
 use crate::isa::riscv::{self, Op, SP};
 
 /// What the rest of a function needs to know about its entry.
@@ -37,10 +38,11 @@ impl Calls for Selector<'_> {
         let locations: Locations = function.parameters.iter().map(|&(passing, _)| assigner.next(passing)).collect();
         let is_variadic = self.analysis.features.contains(Features::VA_START);
         let saved = if is_variadic { assigner.integers_used..ARGUMENTS } else { 0..0 };
-        let save_area = saved.len() as u32 * WORD;
+        let word = self.word();
+        let save_area = saved.len() as u32 * word.size();
         // No virtual register exists yet, so the arguments are still where they came.
-        for (offset, number) in (-(save_area as i32)..).step_by(WORD as usize).zip(saved) {
-            self.write_memory(Op::Sd, Memory::new(Base::Arguments, offset), Source::Fixed(physical(a(number))));
+        for (offset, number) in (-(save_area as i32)..).step_by(word.size() as usize).zip(saved) {
+            self.write_memory(store_of(word), Memory::new(Base::Arguments, offset), Source::Fixed(physical(a(number))));
         }
         let result = assigner.handover.result;
         let unnamed = assigner.handover.stack.size as i32 - save_area as i32;
@@ -51,7 +53,7 @@ impl Calls for Selector<'_> {
     fn va_start(&mut self, list: Value) {
         let list = self.pointer(list, 0);
         let unnamed = self.address_in_register(Memory::new(Base::Arguments, self.machine.entry.unnamed));
-        self.store_register(list, unnamed, Type::I64);
+        self.store_register(list, unnamed, self.word());
     }
 
     fn call(&mut self, _: Value, call: &Call) -> Place {

@@ -111,7 +111,7 @@ impl Selector<'_> {
                     && (mask.count_ones() == 1 || mask.count_ones() == mask.trailing_ones()) =>
             {
                 let bits = self.low_source(bits, self.type_of(bits));
-                let at_top = self.immediate(Slli, bits, mask.leading_zeros().into());
+                let at_top = self.immediate(Slli, bits, self.word_bits() - 1 - i64::from(mask.ilog2()));
                 Test::against_zero(if mask.count_ones() == 1 { Blt } else { Bne }, at_top)
             }
             _ => Test::against_zero(Bne, self.source(value)),

@@ -1,10 +1,10 @@
 //! Encodes RISC-V's instructions.
 
-use super::Emitter;
 use super::float::by_size;
 use super::instruction::{Field, Instruction, is_small};
 use super::memory::{load_of, store_of};
 use super::registers::{FLOATS, physical};
+use super::{Emitter, word_type};
 use crate::asm::{self, Modifier, Value};
 use crate::codegen::address::{Base, Memory};
 use crate::codegen::emit::label;
@@ -20,15 +20,6 @@ fn register(field: Field, operands: &[Operand]) -> Reg {
     match field {
         Field::Operand(position) => physical(operands[usize::from(position)].reg),
         Field::Fixed(reg) => reg,
-    }
-}
-
-/// The type that moves so much of a register.
-fn type_for(reg: Allocated, width: Width) -> Type {
-    match width {
-        _ if !FLOATS.contains(reg) => Type::I64,
-        Width::Bytes4 => Type::F32,
-        _ => Type::F64,
     }
 }
 
@@ -105,18 +96,18 @@ impl Encode<Instruction> for Emitter<'_> {
 
     fn copy(&mut self, to: Allocated, from: Allocated, width: Width) {
         let source = physical(from);
-        self.out.riscv(match type_for(to, width) {
-            Type::I64 => Encoded::i(Addi, physical(to), source, 0),
+        self.out.riscv(match self.type_for(to, width) {
+            ty if ty.is_integer() => Encoded::i(Addi, physical(to), source, 0),
             float => Encoded::r(by_size(float, [FsgnjS, FsgnjD]), physical(to), source, source),
         });
     }
 
     fn spill(&mut self, to: Memory<u8>, from: Allocated, width: Width) {
-        self.access(store_of(type_for(from, width)), physical(from), &to, RA, &[]);
+        self.access(store_of(self.type_for(from, width)), physical(from), &to, RA, &[]);
     }
 
     fn reload(&mut self, to: Allocated, from: Memory<u8>, width: Width) {
-        self.access(load_of(type_for(to, width), Sign::Signed), physical(to), &from, RA, &[]);
+        self.access(load_of(self.type_for(to, width), Sign::Signed), physical(to), &from, RA, &[]);
     }
 
     fn load_and_advance(&mut self, unit: Type, carrier: Allocated, pointer: Allocated) {
@@ -131,6 +122,15 @@ impl Encode<Instruction> for Emitter<'_> {
 }
 
 impl Emitter<'_> {
+    /// The type that moves so much of a register.
+    fn type_for(&self, reg: Allocated, width: Width) -> Type {
+        match width {
+            _ if !FLOATS.contains(reg) => word_type(self.options),
+            Width::Bytes4 => Type::F32,
+            _ => Type::F64,
+        }
+    }
+
     #[inline]
     fn branch(&mut self, op: Op, [left, right]: [Reg; 2], target: asm::Label) {
         let has_scratch = self.has_frame && self.layout.saved.has_scratch;

@@ -2,7 +2,7 @@
 
 use super::Selector;
 use super::instruction::ZERO;
-use crate::codegen::address::Constant;
+use crate::codegen::address::{Constant, Memory};
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::{Role, VReg};
 use crate::codegen::operations::Floats;
@@ -22,11 +22,31 @@ pub fn by_size<T: Copy>(ty: Type, choices: [T; 2]) -> T {
 
 impl Floats for Selector<'_> {
     fn floating(&mut self, value: Value) -> Place {
-        Place::Register(self.compute_float(self.function.insts[value].op, self.type_of(value)))
+        let op = self.function.insts[value].op;
+        let ty = self.type_of(value);
+        match op {
+            Op::Bitcast(operand) if ty.size() > self.registers.word_size => {
+                self.through_memory(value, operand, |_, _| {})
+            }
+            _ if !self.is_in_memory(ty) => Place::Register(self.compute_float(op, ty)),
+            Op::Unary(op, operand) => self.through_memory(value, operand, |this, memory| this.change_sign(op, memory)),
+            _ => {
+                let bits = self.bits(value).expect("helper routines do the arithmetic of what lives in memory");
+                let constant = self.pooled(Constant::Bits(bits, ty));
+                self.copy_to_frame(value, constant)
+            }
+        }
     }
 }
 
 impl Selector<'_> {
+    /// `Negate` or `Abs`, of an `F128`.
+    fn change_sign(&mut self, op: UnaryOp, number: Memory) {
+        let top = self.load_register(number.plus(15), Type::I8, Sign::Unsigned);
+        let top = if op == UnaryOp::Negate { self.immediate(Xori, top, 0x80) } else { self.immediate(Andi, top, 0x7f) };
+        self.store_register(number.plus(15), top, Type::I8);
+    }
+
     fn compute_float(&mut self, op: Op, ty: Type) -> VReg {
         let (pattern, sources) = match op {
             Op::Const(bits) => return self.float_constant(bits, ty),
@@ -86,7 +106,9 @@ impl Selector<'_> {
                 return self.load_register(memory, ty, Sign::Signed);
             }
         };
-        self.compute(Instruction::bare(by_size(ty, [FmvWX, FmvDX])), ty, [source, ZERO])
+        // RV32 cannot move a `double`, but can convert to one.
+        let make_double = if self.word() == Type::I64 { FmvDX } else { FcvtDW };
+        self.compute(Instruction::bare(by_size(ty, [FmvWX, make_double])), ty, [source, ZERO])
     }
 
     /// Gives a truth value, and whether it is the opposite of the one that is wanted.

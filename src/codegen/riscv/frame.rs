@@ -11,11 +11,10 @@
 //!
 //! Once `ra` is saved it is the emitter's scratch register, for whatever lies beyond an instruction's reach.
 
-use super::abi::WORD;
 use super::instruction::is_small;
 use super::memory::{load_of, store_of};
 use super::registers::{self, FLOATS, physical};
-use super::{Emitter, Riscv};
+use super::{Emitter, Riscv, word_type};
 use crate::asm::Cfi;
 use crate::codegen::Options;
 use crate::codegen::emit::SavedRegister;
@@ -42,26 +41,23 @@ pub struct Saved {
     pub has_scratch: bool,
     /// Besides `ra` and a frame pointer.
     others: RegSet,
-    /// The floating-point registers hold only a `float`.
-    has_narrow_floats: bool,
 }
 
 pub fn layout(machine: &Riscv, options: &Options, function: &Function, frame: &Frame, others: RegSet) -> Layout {
     let pointer = frame.aligned(machine.entry.save_area.into());
-    let saves = frame.makes_calls || pointer > 0 || !others.is_empty();
-    let mut layout = Layout::without_saves(options, function, frame, saves);
+    let saves_any = frame.makes_calls || pointer > 0 || !others.is_empty();
+    let mut layout = Layout::without_saves(options, function, frame, saves_any);
 
     let is_clobbered = overwritten_registers::<Riscv>(function).contains(registers::RA);
-    let most_saved = frame.aligned(u64::from(WORD * (others.len() + 2)));
+    let most_saved = frame.aligned(u64::from(Type::F64.size() * (others.len() + 2)));
     let is_vast = !is_small(pointer + most_saved + layout.size + i64::from(machine.farthest))
         || function.insts.len() > LONGEST_NEAR;
     let has_scratch = layout.has_pointer || frame.makes_calls || is_clobbered || is_vast;
 
-    let saved_count = u32::from(has_scratch) + u32::from(layout.has_pointer) + others.len();
-    let has_narrow_floats = !options.target.riscv.extensions.contains(Extensions::DOUBLE);
-    layout.saved = Saved { has_scratch, others, has_narrow_floats };
+    layout.saved = Saved { has_scratch, others };
     layout.pointer = pointer;
-    layout.locals = pointer + frame.aligned((WORD * saved_count).into());
+    let depth = saves(options, &layout).last().map_or(pointer, |save| -save.offset);
+    layout.locals = frame.aligned(depth as u64);
     layout.size += layout.locals;
     layout.first_step = if layout.size <= ONE_STEP { layout.size } else { layout.locals };
     layout
@@ -74,17 +70,19 @@ struct Save {
     offset: i64,
 }
 
-fn saves(layout: &Layout) -> impl Iterator<Item = Save> + use<> {
+fn saves(options: &Options, layout: &Layout) -> impl Iterator<Item = Save> + use<> {
+    let word = word_type(options);
+    let float = if options.target.riscv.extensions.contains(Extensions::DOUBLE) { Type::F64 } else { Type::F32 };
     let links = [(RA, layout.saved.has_scratch), (S0, layout.has_pointer)];
-    let links = links.into_iter().filter_map(|(reg, is_saved)| is_saved.then_some((reg, Type::I64)));
-    let float = if layout.saved.has_narrow_floats { Type::F32 } else { Type::F64 };
-    let others = layout
-        .saved
-        .others
-        .iter()
-        .map(move |reg| (physical(reg), if FLOATS.contains(reg) { float } else { Type::I64 }));
-    let top = -layout.pointer;
-    links.chain(others).zip(1..).map(move |((reg, ty), count)| Save { reg, ty, offset: top - count * i64::from(WORD) })
+    let links = links.into_iter().filter_map(move |(reg, is_saved)| is_saved.then_some((reg, word)));
+    let others = layout.saved.others.iter();
+    let others = others.map(move |reg| (physical(reg), if FLOATS.contains(reg) { float } else { word }));
+    let mut offset = -layout.pointer;
+    links.chain(others).map(move |(reg, ty)| {
+        let size = i64::from(ty.size());
+        offset = (offset - size) & -size;
+        Save { reg, ty, offset }
+    })
 }
 
 impl Steps for Emitter<'_> {
@@ -92,7 +90,7 @@ impl Steps for Emitter<'_> {
         let step @ 1.. = self.layout.first_step else { return };
         self.add_offset(registers::SP, registers::SP, -step);
         self.cfi(Cfi::DefCfaOffset(step));
-        for Save { reg, ty, offset } in saves(&self.layout) {
+        for Save { reg, ty, offset } in saves(self.options, &self.layout) {
             self.out.riscv(Instruction::store(store_of(ty), reg, SP, step + offset));
         }
         self.describe_saved_registers(true);
@@ -100,7 +98,7 @@ impl Steps for Emitter<'_> {
 
     fn restore_registers(&mut self) {
         let step @ 1.. = self.layout.first_step else { return };
-        for Save { reg, ty, offset } in saves(&self.layout) {
+        for Save { reg, ty, offset } in saves(self.options, &self.layout) {
             self.out.riscv(Instruction::i(load_of(ty, Sign::Signed), reg, SP, step + offset));
         }
         self.add_offset(registers::SP, registers::SP, step);
@@ -109,7 +107,7 @@ impl Steps for Emitter<'_> {
     }
 
     fn saves(&self) -> impl Iterator<Item = SavedRegister> {
-        saves(&self.layout).map(|Save { reg, offset, .. }| SavedRegister { number: reg.0.into(), offset })
+        saves(self.options, &self.layout).map(|Save { reg, offset, .. }| SavedRegister { number: reg.0.into(), offset })
     }
 
     fn add_offset(&mut self, to: mir::Reg, from: mir::Reg, offset: i64) {

@@ -63,7 +63,7 @@ impl Statements for Selector<'_> {
     /// A statement may leave anything in the upper half of a register.
     fn asm_result(&mut self, place: Place, ty: Type) -> Place {
         match place {
-            Place::Register(vreg) if ty == Type::I32 => {
+            Place::Register(vreg) if self.is_half(ty) => {
                 Place::Register(self.extend_bits(vreg.into(), 32, Sign::Signed))
             }
             place => place,

@@ -6,6 +6,7 @@ use crate::codegen::load_store;
 use crate::codegen::mir::{Label, Role, VReg};
 use crate::ir::Type;
 use crate::isa::riscv::{self, Immediate, Op};
+use crate::target::riscv::Extensions;
 
 pub type Source = load_store::Source<riscv::Reg>;
 pub type Field = load_store::Field<riscv::Reg>;
@@ -69,6 +70,27 @@ pub fn is_small(number: i64) -> bool {
 }
 
 impl Selector<'_> {
+    #[inline]
+    pub(super) fn word(&self) -> Type {
+        self.abilities.word
+    }
+
+    #[inline]
+    pub(super) fn word_bits(&self) -> i64 {
+        load_store::width(self.word())
+    }
+
+    /// Whether it is the `I32` of RV64, which has instructions of its own.
+    #[inline]
+    pub(super) fn is_half(&self, ty: Type) -> bool {
+        ty == Type::I32 && self.word() == Type::I64
+    }
+
+    #[inline]
+    pub(super) fn extensions(&self) -> Extensions {
+        self.options.target.riscv.extensions
+    }
+
     /// Adds an instruction that writes a new register, of the class for `ty`.
     #[inline]
     pub(super) fn compute(&mut self, pattern: riscv::Instruction, ty: Type, sources: [Source; 2]) -> VReg {
@@ -81,13 +103,13 @@ impl Selector<'_> {
     /// An integer instruction on two registers.
     #[inline]
     pub(super) fn operate(&mut self, op: Op, left: impl Into<Source>, right: impl Into<Source>) -> VReg {
-        self.compute(riscv::Instruction::bare(op), Type::I64, [left.into(), right.into()])
+        self.compute(riscv::Instruction::bare(op), self.word(), [left.into(), right.into()])
     }
 
     /// An integer instruction on a register and an immediate.
     #[inline]
     pub(super) fn immediate(&mut self, op: Op, left: impl Into<Source>, right: i64) -> VReg {
-        self.compute(riscv::Instruction::u(op, riscv::ZERO, right), Type::I64, [left.into(), ZERO])
+        self.compute(riscv::Instruction::u(op, riscv::ZERO, right), self.word(), [left.into(), ZERO])
     }
 
     /// Adds an instruction that writes no virtual register.

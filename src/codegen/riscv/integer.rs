@@ -1,4 +1,4 @@
-//! Integer arithmetic. An `I32` is always held sign-extended to 64 bits, even if C calls it unsigned.
+//! Integer arithmetic. On RV64 an `I32` is always held sign-extended to 64 bits, even if C calls it unsigned.
 
 use super::Selector;
 use super::instruction::{Instruction, Source, ZERO, is_small};
@@ -36,15 +36,16 @@ fn instructions(op: BinaryOp) -> [R; 2] {
 
 impl Integers for Selector<'_> {
     fn integer(&mut self, number: i64, _: Type) -> VReg {
+        let number = wrapped(number, self.word());
         if i32::try_from(number).is_err() {
             let mut length = 0;
-            riscv::load_constant(riscv::T0, number, &mut |_| length += 1);
+            riscv::load_constant(riscv::T0, number, self.extensions(), &mut |_| length += 1);
             if length > LONGEST_CONSTANT {
                 let memory = self.pooled(Constant::Bits(u128::from(number as u64), Type::I64));
                 return self.load_word(memory);
             }
         }
-        let (result, _) = self.define(Role::Def, Type::I64);
+        let (result, _) = self.define(Role::Def, self.word());
         self.push(Instruction::Constant(number));
         result
     }
@@ -64,7 +65,7 @@ impl Integers for Selector<'_> {
                 self.add_constant(left, if op == BinaryOp::Add { number } else { number.wrapping_neg() }, ty)
             }
             (BinaryOp::And, Some(mask)) => {
-                let left = self.low_source(left, if mask >= 0 { ty } else { Type::I64 });
+                let left = self.low_source(left, if mask >= 0 { ty } else { self.word() });
                 self.mask(left, mask)
             }
             (BinaryOp::Or | BinaryOp::Xor, Some(number)) if is_small(number) => {
@@ -74,7 +75,7 @@ impl Integers for Selector<'_> {
             _ => {
                 let [on_words, on_halves] = instructions(op);
                 let (own, read) =
-                    if ty == Type::I32 && on_halves != on_words { (on_halves, ty) } else { (on_words, Type::I64) };
+                    if self.is_half(ty) && on_halves != on_words { (on_halves, ty) } else { (on_words, self.word()) };
                 let left = self.low_source(left, read);
                 let right = if op.is_shift() { self.shift_count(right, ty) } else { self.low_source(right, read) };
                 self.operate(own, left, right)
@@ -89,7 +90,7 @@ impl Integers for Selector<'_> {
         }
         let operand = self.low_source(operand, ty);
         match op {
-            UnaryOp::Negate => self.operate(if ty == Type::I32 { Subw } else { Sub }, ZERO, operand),
+            UnaryOp::Negate => self.operate(if self.is_half(ty) { Subw } else { Sub }, ZERO, operand),
             _ => self.count_or_swap(op, operand, ty),
         }
     }
@@ -145,7 +146,7 @@ impl Integers for Selector<'_> {
     }
 
     fn checked(&mut self, Checked { op, sign, left, right }: Checked) -> Outcome {
-        let is_half = self.type_of(left) == Type::I32;
+        let is_half = self.is_half(self.type_of(left));
         let left = self.source(left);
         let right = self.source(right);
         let [on_words, on_halves] = instructions(op);
@@ -159,7 +160,7 @@ impl Integers for Selector<'_> {
             }
             (BinaryOp::Mul, Sign::Signed) => {
                 let high = self.operate(Mulh, left, right);
-                let extension = self.immediate(Srai, wrapped, 63);
+                let extension = self.immediate(Srai, wrapped, self.word_bits() - 1);
                 self.differ(high, extension)
             }
             // The exact result moves against the operator's direction just if the right operand is negative.
@@ -207,7 +208,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn number(&mut self, number: i64) -> Source {
-        if number == 0 { ZERO } else { self.integer(number, Type::I64).into() }
+        if number == 0 { ZERO } else { self.integer(number, self.word()).into() }
     }
 
     /// A register whose low `ty` is that of `value`, whatever is above.
@@ -215,7 +216,7 @@ impl Selector<'_> {
     pub(super) fn low_source(&mut self, mut value: Value, ty: Type) -> Source {
         while let Some(&op) = self.foldable(value) {
             value = match op {
-                Op::Truncate(wide) if self.type_of(wide) == Type::I64 && ty != Type::I64 => wide,
+                Op::Truncate(wide) if self.type_of(wide) == self.word() && ty != self.word() => wide,
                 Op::Extend { value, from, .. } if from.size() >= ty.size() => value,
                 _ => break,
             };
@@ -239,27 +240,29 @@ impl Selector<'_> {
 
     pub(super) fn add_constant(&mut self, left: Source, number: i64, ty: Type) -> VReg {
         let number = wrapped(number, ty);
-        let is_half = ty == Type::I32;
+        let is_half = self.is_half(ty);
         if is_small(number) {
             return self.immediate(if is_half { Addiw } else { Addi }, left, number);
         }
-        let right = self.integer(number, Type::I64);
+        let right = self.integer(number, self.word());
         self.operate(if is_half { Addw } else { Add }, left, right)
     }
 
     pub(super) fn mask(&mut self, left: Source, mask: i64) -> VReg {
+        let mask = wrapped(mask, self.word());
         if is_small(mask) {
             self.immediate(Andi, left, mask)
         } else if mask.leading_zeros() + mask.trailing_ones() == i64::BITS {
             self.extend_bits(left, mask.trailing_ones().into(), Sign::Unsigned)
         } else {
-            let right = self.integer(mask, Type::I64);
+            let right = self.integer(mask, self.word());
             self.operate(And, left, right)
         }
     }
 
     /// Shifts of whole words are preferred, since only they have compressed forms.
     fn shift(&mut self, op: BinaryOp, value: Value, count: i64, ty: Type) -> VReg {
+        let is_half = self.is_half(ty);
         let (own, read) = match (op, ty, self.foldable(value)) {
             _ if count == 0 => return self.register(value),
             (BinaryOp::ShiftLeft, Type::I64, Some(&Op::Extend { value, from: Type::I32, sign: Sign::Unsigned }))
@@ -269,12 +272,12 @@ impl Selector<'_> {
                 let at_top = self.immediate(Slli, narrow, 32);
                 return if count == 32 { at_top } else { self.immediate(Srli, at_top, 32 - count) };
             }
-            (BinaryOp::ShiftLeft, Type::I32, _) => (Slliw, ty),
+            (BinaryOp::ShiftLeft, ..) if is_half => (Slliw, ty),
             (BinaryOp::ShiftLeft, ..) => (Slli, if count >= 32 { Type::I32 } else { ty }),
-            (BinaryOp::ShiftRight, Type::I32, Some(Op::Truncate(_))) => (Sraiw, ty),
-            (BinaryOp::ShiftRight, ..) => (Srai, Type::I64),
-            (_, Type::I32, _) if !self.is_nonnegative(value) => (Srliw, ty),
-            _ => (Srli, Type::I64),
+            (BinaryOp::ShiftRight, _, Some(Op::Truncate(_))) if is_half => (Sraiw, ty),
+            (BinaryOp::ShiftRight, ..) => (Srai, self.word()),
+            _ if is_half && !self.is_nonnegative(value) => (Srliw, ty),
+            _ => (Srli, self.word()),
         };
         let source = self.low_source(value, read);
         self.immediate(own, source, count)
@@ -283,12 +286,14 @@ impl Selector<'_> {
     /// Extends the low `bits` of a register to all of it.
     pub(super) fn extend_bits(&mut self, source: Source, bits: i64, sign: Sign) -> VReg {
         match (bits, sign) {
+            _ if bits == self.word_bits() => self.immediate(Addi, source, 0),
             (8, Sign::Unsigned) => self.immediate(Andi, source, 0xff),
             (32, Sign::Signed) => self.immediate(Addiw, source, 0),
             _ if let Some(op) = self.extension_instruction(bits, sign) => self.operate(op, source, ZERO),
             _ => {
-                let at_top = self.immediate(Slli, source, 64 - bits);
-                self.immediate(if sign == Sign::Signed { Srai } else { Srli }, at_top, 64 - bits)
+                let spare = self.word_bits() - bits;
+                let at_top = self.immediate(Slli, source, spare);
+                self.immediate(if sign == Sign::Signed { Srai } else { Srli }, at_top, spare)
             }
         }
     }

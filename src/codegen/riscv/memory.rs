@@ -31,12 +31,15 @@ pub fn store_of(ty: Type) -> Op {
 
 impl Moves for Selector<'_> {
     #[inline]
-    fn load(&mut self, _: Value, from: ir::Address, access: Access, sign: Sign) -> Place {
+    fn load(&mut self, value: Value, from: ir::Address, access: Access, sign: Sign) -> Place {
         let from = self.address(from);
+        if self.is_in_memory(access.ty) {
+            return self.copy_to_frame(value, from);
+        }
         self.fence_before_load(access.ordering);
-        let value = self.load_register(from, access.ty, sign);
+        let loaded = self.load_register(from, access.ty, sign);
         self.fence_after_load(access.ordering);
-        Place::Register(value)
+        Place::Register(loaded)
     }
 
     fn store(&mut self, to: ir::Address, value: Value, access: Access) {
@@ -53,7 +56,7 @@ impl Moves for Selector<'_> {
     }
 
     fn load_bits(&mut self, from: Memory, ty: Type) -> VReg {
-        self.read_memory(if ty == Type::I32 { Lwu } else { load_of(ty, Sign::Unsigned) }, from, ty)
+        self.read_memory(if self.is_half(ty) { Lwu } else { load_of(ty, Sign::Unsigned) }, from, ty)
     }
 
     fn store_register(&mut self, to: Memory, vreg: VReg, ty: Type) {
@@ -61,7 +64,7 @@ impl Moves for Selector<'_> {
     }
 
     fn store_value(&mut self, to: Memory, value: Value, ty: Type) {
-        if self.constant(value) == Some(0) {
+        if self.constant(value) == Some(0) && ty.size() <= self.registers.word_size {
             self.write_memory(store_of(Type::integer(ty.size().into()).unwrap_or(ty)), to, ZERO);
         } else if ty.is_integer() && !self.is_double_word(ty) {
             let source = self.low_source(value, ty);
@@ -110,6 +113,13 @@ impl Moves for Selector<'_> {
 }
 
 impl Selector<'_> {
+    /// Loads a `value` that no register can hold.
+    pub(super) fn copy_to_frame(&mut self, value: Value, from: Memory) -> Place {
+        let temporary = self.temporary_for(value);
+        self.copy_block(temporary.into(), from, self.type_of(value).size().into(), self.registers.word_size);
+        Place::Frame(temporary)
+    }
+
     /// The bytes that one access to a block may move.
     fn unit_at(&self, memory: Memory, align: u32) -> u32 {
         self.widest_access(memory, align).min(self.registers.word_size)

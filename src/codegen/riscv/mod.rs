@@ -1,4 +1,4 @@
-//! The code generator's RISC-V part, for RV64I and any of the M, A, F, D and C extensions.
+//! The code generator's RISC-V part, for RV32I or RV64I and any of the M, A, F, D and C extensions.
 
 mod abi;
 mod address;
@@ -41,11 +41,19 @@ pub struct Riscv {
     farthest: u32,
 }
 
+#[inline]
+fn word_type(options: &Options) -> Type {
+    if options.target.riscv.extensions.contains(Extensions::RV32) { Type::I32 } else { Type::I64 }
+}
+
 impl Backend for Riscv {
     const HAS_RELAXED_CALLS: bool = true;
 
     fn abilities(options: &Options) -> Abilities {
-        let mut lacks = Lacks::VECTORS | Lacks::NARROW_ATOMICS | Lacks::CARRY | Lacks::SELECT;
+        let word = word_type(options);
+        let mut lacks = Lacks::NARROW_ATOMICS | Lacks::CARRY | Lacks::SELECT | Lacks::WIDE_CONVERSIONS;
+        // RV32 keeps values of 16 bytes in memory.
+        lacks |= if word == Type::I64 { Lacks::VECTORS } else { Lacks::DOUBLE_WORD_ATOMICS };
         for (extension, ability) in [
             (Extensions::MULTIPLY, Lacks::MULTIPLY),
             (Extensions::ATOMIC, Lacks::ATOMICS | Lacks::ATOMIC_EXCHANGE),
@@ -57,7 +65,7 @@ impl Backend for Riscv {
         }
         lacks.set(Lacks::UNALIGNED_ACCESS, options.aligns_strictly);
         let counts_ones = options.target.riscv.extensions.contains(Extensions::ZBB);
-        Abilities { word: Type::I64, lacks, counts_ones, loads_double_words: false, orders_double_words: false }
+        Abilities { word, lacks, counts_ones, loads_double_words: false, orders_double_words: false }
     }
 
     fn next_argument(_: &Options, builder: &mut Builder<'_>, list: Value, passing: Passing) -> Value {

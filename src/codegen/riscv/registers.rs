@@ -52,16 +52,17 @@ pub const RESULTS: RegSet = RegSet::of(&[a(0), a(1), fa(0), fa(1)]);
 pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
     let riscv = options.target.riscv;
     let general = if omits_frame_pointer { GENERAL } else { GENERAL - S0 };
-    let saved_floats = if riscv.abi == FloatAbi::Double { SAVED_FLOATS } else { RegSet::EMPTY };
+    let saved_floats = if riscv.abi == FloatAbi::Soft { RegSet::EMPTY } else { SAVED_FLOATS };
+    let word_size = options.target.arch.word_size();
     RegisterFile {
         general,
         vector: if riscv.extensions.contains(Extensions::SINGLE) { FLOATS } else { RegSet::EMPTY },
         has_only_vectors: false,
         callee_saved: SAVED_GENERAL & general | saved_floats,
         compact: if riscv.extensions.contains(Extensions::COMPRESSED) { COMPACT } else { RegSet::EMPTY },
-        word_size: 8,
+        word_size,
         vector_size: if riscv.extensions.contains(Extensions::DOUBLE) { 8 } else { 4 },
-        narrowest_integer: Width::Bytes8,
+        narrowest_integer: Width::holding(word_size),
     }
 }
 

@@ -7,7 +7,7 @@ use super::registers::{AX, CX, DI, SI, physical};
 use crate::codegen::Options;
 use crate::codegen::address::{Addressing, Constant, Memory};
 use crate::codegen::memory::{Moves, chunks};
-use crate::codegen::mir::{FrameOffset, Kind, Reg, RegSet, VReg};
+use crate::codegen::mir::{Kind, Reg, RegSet, VReg};
 use crate::codegen::select::Place;
 use crate::ir::{self, Access, BinaryOp, Op, Ordering, Sign, Type, Value};
 use crate::isa::x86::Op::{self as X, *};
@@ -139,16 +139,6 @@ impl Moves for Selector<'_> {
 }
 
 impl Selector<'_> {
-    /// A place for `value` that lasts as long as it may be needed there.
-    pub(super) fn temporary_for(&mut self, value: Value) -> FrameOffset {
-        let ty = self.type_of(value);
-        if value == self.code.root && self.is_in_memory(ty) {
-            self.temporary_until_last_use(value)
-        } else {
-            self.scratch()
-        }
-    }
-
     /// Memory that holds `value` already.
     #[inline]
     fn existing_memory(&mut self, value: Value) -> Option<Memory> {

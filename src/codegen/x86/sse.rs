@@ -3,7 +3,7 @@
 use super::Selector;
 use super::instruction::Arg::*;
 use super::instruction::{VECTOR, size_of};
-use crate::codegen::address::{Constant, Memory};
+use crate::codegen::address::Constant;
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::{VReg, Width};
 use crate::codegen::operations::{FORBIDDEN_BY_CALLER, Floats};
@@ -62,14 +62,6 @@ impl Floats for Selector<'_> {
 }
 
 impl Selector<'_> {
-    /// Makes `value` from the bytes of `operand`, after a `change` to them.
-    fn through_memory(&mut self, value: Value, operand: Value, change: impl FnOnce(&mut Self, Memory)) -> Place {
-        let temporary = self.temporary_for(value);
-        self.store_value(temporary.into(), operand, self.type_of(operand));
-        change(self, temporary.into());
-        self.take(temporary, self.type_of(value))
-    }
-
     pub(super) fn zero_vector(&mut self) -> VReg {
         self.compute(Xorps, [Def(VECTOR), Again])
     }

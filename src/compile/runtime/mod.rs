@@ -78,8 +78,9 @@ impl Library {
     /// A file or folder that is named after an architecture is for that one alone.
     fn has_source(self, path: &str) -> bool {
         let Some((stem, "c" | "S")) = path.rsplit_once('.') else { return false };
-        let others = Arch::ALL.into_iter().filter(|&arch| arch != self.target.arch);
-        let is_foreign = others.map(Arch::name).any(|name| stem.split('/').any(|part| part == name));
+        let mut others =
+            Arch::ALL.map(Arch::runtime_name).into_iter().filter(|&name| name != self.target.arch.runtime_name());
+        let is_foreign = others.any(|name| stem.split('/').any(|part| part == name));
         let folders = ["helpers/", if self.has_libc() { "libc/" } else { "freestanding/" }];
         let is_ape = self.target.system == System::Ape;
         match path {

@@ -38,22 +38,39 @@ const RUNS: &[(u16, &str)] = &[
     (0xeb0, "vstopi"),
     (0xf11, "mvendorid marchid mimpid mhartid mconfigptr"),
     (0xfb0, "mtopi"),
+    // The upper halves, on RV32.
+    (0x114, "sieh"),
+    (0x154, "siph . . . . . . . . stimecmph"),
+    (0x214, "vsieh"),
+    (0x254, "vsiph . . . . . . . . vstimecmph"),
+    (0x310, "mstatush . . midelegh mieh . . . mvienh mviph menvcfgh"),
+    (0x354, "miph"),
+    (0x613, "hidelegh . htimedeltah . . hvienh . henvcfgh"),
+    (0x655, "hviph hviprio1h hviprio2h"),
+    (0x757, "mseccfgh"),
+    (0xb80, "mcycleh . minstreth"),
+    (0xc80, "cycleh timeh instreth"),
     // Older names, which are only read.
     (0x143, "sbadaddr"),
     (0x180, "sptbr"),
     (0x343, "mbadaddr"),
 ];
 
-/// Numbered registers: where number 0 would be, the name, and the numbers.
-const FAMILIES: &[(u16, &str, RangeInclusive<u16>)] = &[
-    (0x10c, "sstateen", 0..=3),
-    (0x30c, "mstateen", 0..=3),
-    (0x320, "mhpmevent", 3..=31),
-    (0x3a0, "pmpcfg", 0..=15),
-    (0x3b0, "pmpaddr", 0..=63),
-    (0x60c, "hstateen", 0..=3),
-    (0xb00, "mhpmcounter", 3..=31),
-    (0xc00, "hpmcounter", 3..=31),
+/// Numbered registers: where number 0 would be, what comes before and after the number, and the numbers.
+const FAMILIES: &[(u16, [&str; 2], RangeInclusive<u16>)] = &[
+    (0x10c, ["sstateen", ""], 0..=3),
+    (0x30c, ["mstateen", ""], 0..=3),
+    (0x31c, ["mstateen", "h"], 0..=3),
+    (0x320, ["mhpmevent", ""], 3..=31),
+    (0x3a0, ["pmpcfg", ""], 0..=15),
+    (0x3b0, ["pmpaddr", ""], 0..=63),
+    (0x60c, ["hstateen", ""], 0..=3),
+    (0x61c, ["hstateen", "h"], 0..=3),
+    (0x720, ["mhpmevent", "h"], 3..=31),
+    (0xb00, ["mhpmcounter", ""], 3..=31),
+    (0xb80, ["mhpmcounter", "h"], 3..=31),
+    (0xc00, ["hpmcounter", ""], 3..=31),
+    (0xc80, ["hpmcounter", "h"], 3..=31),
 ];
 
 fn singles() -> impl Iterator<Item = (u16, &'static str)> {
@@ -63,8 +80,15 @@ fn singles() -> impl Iterator<Item = (u16, &'static str)> {
 pub fn find(name: &[u8]) -> Option<u16> {
     let name = str::from_utf8(name).ok()?;
     singles().find(|&(_, known)| known == name).map(|(number, _)| number).or_else(|| {
-        FAMILIES.iter().find_map(|(base, stem, members)| {
-            Some(base + name.strip_prefix(stem)?.parse().ok().filter(|index| members.contains(index))?)
+        FAMILIES.iter().find_map(|(base, [stem, end], members)| {
+            Some(
+                base + name
+                    .strip_prefix(stem)?
+                    .strip_suffix(end)?
+                    .parse()
+                    .ok()
+                    .filter(|index| members.contains(index))?,
+            )
         })
     })
 }
@@ -74,7 +98,7 @@ pub fn name(number: u16) -> String {
     let family = FAMILIES.iter().find(|(base, _, members)| members.contains(&number.wrapping_sub(*base)));
     match (singles().find(|entry| entry.0 == number), family) {
         (Some((_, name)), _) => name.into(),
-        (_, Some((base, stem, _))) => format!("{stem}{}", number - base),
+        (_, Some((base, [stem, end], _))) => format!("{stem}{}{end}", number - base),
         _ => format!("{number:#x}"),
     }
 }

@@ -141,9 +141,10 @@ impl Instruction {
         [2, 2, 4, 4, 4, 6, 8].get(first.trailing_ones() as usize).copied()
     }
 
-    /// The instruction that `bits` are, and its form.
-    pub fn decode(bits: u32) -> Option<(Self, &'static Form)> {
+    /// The instruction that `bits` are, and its form, on a processor as wide as `base`.
+    pub fn decode(bits: u32, base: Extensions) -> Option<(Self, &'static Form)> {
         let forms = if bits & 3 == 3 { FORMS } else { COMPRESSED };
-        forms.iter().filter(|form| bits & form.bits == form.bits).find_map(|form| Some((form.decode(bits)?, form)))
+        let may_fit = |form: &&Form| bits & form.bits == form.bits && base.suits(form.needs);
+        forms.iter().filter(may_fit).find_map(|form| Some((form.decode(bits)?, form)))
     }
 }

@@ -1,4 +1,4 @@
-//! RV64GC, the privileged instructions, and the extensions for bits, caches and vectors.
+//! RV32GC and RV64GC, the privileged instructions, and the extensions for bits, caches and vectors.
 //!
 //! An [`Instruction`] is an [`Op`] and its fields, each under the name that the specification gives it. Every `Op`
 //! has one row in `table.rs`, and a compressed form is a second way to hold the same fields.

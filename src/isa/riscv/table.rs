@@ -17,6 +17,16 @@ const F: Extensions = Extensions::SINGLE;
 const D: Extensions = Extensions::DOUBLE;
 const ZBA: Extensions = Extensions::ZBA;
 const ZBB: Extensions = Extensions::ZBB;
+const I64: Extensions = I.union(Extensions::RV64);
+const M64: Extensions = M.union(Extensions::RV64);
+const A64: Extensions = A.union(Extensions::RV64);
+const F64: Extensions = F.union(Extensions::RV64);
+const D64: Extensions = D.union(Extensions::RV64);
+const ZBA64: Extensions = ZBA.union(Extensions::RV64);
+const ZBB64: Extensions = ZBB.union(Extensions::RV64);
+const I32: Extensions = I.union(Extensions::RV32);
+const F32: Extensions = F.union(Extensions::RV32);
+const ZBB32: Extensions = ZBB.union(Extensions::RV32);
 const ZBC: Extensions = Extensions::ZBC;
 const ZBS: Extensions = Extensions::ZBS;
 const ZICBOM: Extensions = Extensions::ZICBOM;
@@ -42,7 +52,7 @@ instructions! {
     PrefetchI  = "prefetch.i", ZICBOP, 0x0000_6013, [BLOCK];
     PrefetchR  = "prefetch.r", ZICBOP, 0x0010_6013, [BLOCK];
     PrefetchW  = "prefetch.w", ZICBOP, 0x0030_6013, [BLOCK];
-    // RV64I
+    // RV32I and RV64I
     Lui        = "lui",         I, 0x0000_0037, [RD, UPPER];
     Auipc      = "auipc",       I, 0x0000_0017, [RD, UPPER];
     Jal        = "jal",         I, 0x0000_006f, [RD, FAR];
@@ -56,27 +66,27 @@ instructions! {
     Lb         = "lb",          I, 0x0000_0003, [RD, LOAD];
     Lh         = "lh",          I, 0x0000_1003, [RD, LOAD];
     Lw         = "lw",          I, 0x0000_2003, [RD, LOAD];
-    Ld         = "ld",          I, 0x0000_3003, [RD, LOAD];
+    Ld         = "ld",        I64, 0x0000_3003, [RD, LOAD];
     Lbu        = "lbu",         I, 0x0000_4003, [RD, LOAD];
     Lhu        = "lhu",         I, 0x0000_5003, [RD, LOAD];
-    Lwu        = "lwu",         I, 0x0000_6003, [RD, LOAD];
+    Lwu        = "lwu",       I64, 0x0000_6003, [RD, LOAD];
     Sb         = "sb",          I, 0x0000_0023, [RS2, STORE];
     Sh         = "sh",          I, 0x0000_1023, [RS2, STORE];
     Sw         = "sw",          I, 0x0000_2023, [RS2, STORE];
-    Sd         = "sd",          I, 0x0000_3023, [RS2, STORE];
+    Sd         = "sd",        I64, 0x0000_3023, [RS2, STORE];
     Addi       = "addi",        I, 0x0000_0013, [RD, RS1, IMM];
     Slti       = "slti",        I, 0x0000_2013, [RD, RS1, IMM];
     Sltiu      = "sltiu",       I, 0x0000_3013, [RD, RS1, IMM];
     Xori       = "xori",        I, 0x0000_4013, [RD, RS1, IMM];
     Ori        = "ori",         I, 0x0000_6013, [RD, RS1, IMM];
     Andi       = "andi",        I, 0x0000_7013, [RD, RS1, IMM];
-    Addiw      = "addiw",       I, 0x0000_001b, [RD, RS1, IMM];
+    Addiw      = "addiw",     I64, 0x0000_001b, [RD, RS1, IMM];
     Slli       = "slli",        I, 0x0000_1013, [RD, RS1, SHIFT];
     Srli       = "srli",        I, 0x0000_5013, [RD, RS1, SHIFT];
     Srai       = "srai",        I, 0x4000_5013, [RD, RS1, SHIFT];
-    Slliw      = "slliw",       I, 0x0000_101b, [RD, RS1, WORD_SHIFT];
-    Srliw      = "srliw",       I, 0x0000_501b, [RD, RS1, WORD_SHIFT];
-    Sraiw      = "sraiw",       I, 0x4000_501b, [RD, RS1, WORD_SHIFT];
+    Slliw      = "slliw",     I64, 0x0000_101b, [RD, RS1, WORD_SHIFT];
+    Srliw      = "srliw",     I64, 0x0000_501b, [RD, RS1, WORD_SHIFT];
+    Sraiw      = "sraiw",     I64, 0x4000_501b, [RD, RS1, WORD_SHIFT];
     Add        = "add",         I, 0x0000_0033, [RD, RS1, RS2];
     Sub        = "sub",         I, 0x4000_0033, [RD, RS1, RS2];
     Sll        = "sll",         I, 0x0000_1033, [RD, RS1, RS2];
@@ -87,11 +97,11 @@ instructions! {
     Sra        = "sra",         I, 0x4000_5033, [RD, RS1, RS2];
     Or         = "or",          I, 0x0000_6033, [RD, RS1, RS2];
     And        = "and",         I, 0x0000_7033, [RD, RS1, RS2];
-    Addw       = "addw",        I, 0x0000_003b, [RD, RS1, RS2];
-    Subw       = "subw",        I, 0x4000_003b, [RD, RS1, RS2];
-    Sllw       = "sllw",        I, 0x0000_103b, [RD, RS1, RS2];
-    Srlw       = "srlw",        I, 0x0000_503b, [RD, RS1, RS2];
-    Sraw       = "sraw",        I, 0x4000_503b, [RD, RS1, RS2];
+    Addw       = "addw",      I64, 0x0000_003b, [RD, RS1, RS2];
+    Subw       = "subw",      I64, 0x4000_003b, [RD, RS1, RS2];
+    Sllw       = "sllw",      I64, 0x0000_103b, [RD, RS1, RS2];
+    Srlw       = "srlw",      I64, 0x0000_503b, [RD, RS1, RS2];
+    Sraw       = "sraw",      I64, 0x4000_503b, [RD, RS1, RS2];
     Pause      = "pause",       I, 0x0100_000f, [];
     Fence      = "fence",       I, 0x0000_000f, [SETS];
     FenceTso   = "fence.tso",   I, 0x8330_000f, [];
@@ -121,13 +131,13 @@ instructions! {
     HlvHu      = "hlv.hu",      I, 0x6410_4073, [RD, AT];
     HlvxHu     = "hlvx.hu",     I, 0x6430_4073, [RD, AT];
     HlvW       = "hlv.w",       I, 0x6800_4073, [RD, AT];
-    HlvWu      = "hlv.wu",      I, 0x6810_4073, [RD, AT];
+    HlvWu      = "hlv.wu",    I64, 0x6810_4073, [RD, AT];
     HlvxWu     = "hlvx.wu",     I, 0x6830_4073, [RD, AT];
-    HlvD       = "hlv.d",       I, 0x6c00_4073, [RD, AT];
+    HlvD       = "hlv.d",     I64, 0x6c00_4073, [RD, AT];
     HsvB       = "hsv.b",       I, 0x6200_4073, [RS2, AT];
     HsvH       = "hsv.h",       I, 0x6600_4073, [RS2, AT];
     HsvW       = "hsv.w",       I, 0x6a00_4073, [RS2, AT];
-    HsvD       = "hsv.d",       I, 0x6e00_4073, [RS2, AT];
+    HsvD       = "hsv.d",     I64, 0x6e00_4073, [RS2, AT];
     // M
     Mul        = "mul",         M, 0x0200_0033, [RD, RS1, RS2];
     Mulh       = "mulh",        M, 0x0200_1033, [RD, RS1, RS2];
@@ -137,20 +147,20 @@ instructions! {
     Divu       = "divu",        M, 0x0200_5033, [RD, RS1, RS2];
     Rem        = "rem",         M, 0x0200_6033, [RD, RS1, RS2];
     Remu       = "remu",        M, 0x0200_7033, [RD, RS1, RS2];
-    Mulw       = "mulw",        M, 0x0200_003b, [RD, RS1, RS2];
-    Divw       = "divw",        M, 0x0200_403b, [RD, RS1, RS2];
-    Divuw      = "divuw",       M, 0x0200_503b, [RD, RS1, RS2];
-    Remw       = "remw",        M, 0x0200_603b, [RD, RS1, RS2];
-    Remuw      = "remuw",       M, 0x0200_703b, [RD, RS1, RS2];
+    Mulw       = "mulw",      M64, 0x0200_003b, [RD, RS1, RS2];
+    Divw       = "divw",      M64, 0x0200_403b, [RD, RS1, RS2];
+    Divuw      = "divuw",     M64, 0x0200_503b, [RD, RS1, RS2];
+    Remw       = "remw",      M64, 0x0200_603b, [RD, RS1, RS2];
+    Remuw      = "remuw",     M64, 0x0200_703b, [RD, RS1, RS2];
     // Zba
-    AddUw      = "add.uw",    ZBA, 0x0800_003b, [RD, RS1, RS2];
+    AddUw      = "add.uw",  ZBA64, 0x0800_003b, [RD, RS1, RS2];
     Sh1add     = "sh1add",    ZBA, 0x2000_2033, [RD, RS1, RS2];
     Sh2add     = "sh2add",    ZBA, 0x2000_4033, [RD, RS1, RS2];
     Sh3add     = "sh3add",    ZBA, 0x2000_6033, [RD, RS1, RS2];
-    Sh1addUw   = "sh1add.uw", ZBA, 0x2000_203b, [RD, RS1, RS2];
-    Sh2addUw   = "sh2add.uw", ZBA, 0x2000_403b, [RD, RS1, RS2];
-    Sh3addUw   = "sh3add.uw", ZBA, 0x2000_603b, [RD, RS1, RS2];
-    SlliUw     = "slli.uw",   ZBA, 0x0800_101b, [RD, RS1, SHIFT];
+    Sh1addUw   = "sh1add.uw", ZBA64, 0x2000_203b, [RD, RS1, RS2];
+    Sh2addUw   = "sh2add.uw", ZBA64, 0x2000_403b, [RD, RS1, RS2];
+    Sh3addUw   = "sh3add.uw", ZBA64, 0x2000_603b, [RD, RS1, RS2];
+    SlliUw     = "slli.uw", ZBA64, 0x0800_101b, [RD, RS1, SHIFT];
     // Zbb
     Andn       = "andn",      ZBB, 0x4000_7033, [RD, RS1, RS2];
     Orn        = "orn",       ZBB, 0x4000_6033, [RD, RS1, RS2];
@@ -158,24 +168,26 @@ instructions! {
     Clz        = "clz",       ZBB, 0x6000_1013, [RD, RS1];
     Ctz        = "ctz",       ZBB, 0x6010_1013, [RD, RS1];
     Cpop       = "cpop",      ZBB, 0x6020_1013, [RD, RS1];
-    Clzw       = "clzw",      ZBB, 0x6000_101b, [RD, RS1];
-    Ctzw       = "ctzw",      ZBB, 0x6010_101b, [RD, RS1];
-    Cpopw      = "cpopw",     ZBB, 0x6020_101b, [RD, RS1];
+    Clzw       = "clzw",    ZBB64, 0x6000_101b, [RD, RS1];
+    Ctzw       = "ctzw",    ZBB64, 0x6010_101b, [RD, RS1];
+    Cpopw      = "cpopw",   ZBB64, 0x6020_101b, [RD, RS1];
     Max        = "max",       ZBB, 0x0a00_6033, [RD, RS1, RS2];
     Maxu       = "maxu",      ZBB, 0x0a00_7033, [RD, RS1, RS2];
     Min        = "min",       ZBB, 0x0a00_4033, [RD, RS1, RS2];
     Minu       = "minu",      ZBB, 0x0a00_5033, [RD, RS1, RS2];
     SextB      = "sext.b",    ZBB, 0x6040_1013, [RD, RS1];
     SextH      = "sext.h",    ZBB, 0x6050_1013, [RD, RS1];
-    ZextH      = "zext.h",    ZBB, 0x0800_403b, [RD, RS1];
+    ZextH      = "zext.h",  ZBB64, 0x0800_403b, [RD, RS1];
     Rol        = "rol",       ZBB, 0x6000_1033, [RD, RS1, RS2];
-    Rolw       = "rolw",      ZBB, 0x6000_103b, [RD, RS1, RS2];
+    Rolw       = "rolw",    ZBB64, 0x6000_103b, [RD, RS1, RS2];
     Ror        = "ror",       ZBB, 0x6000_5033, [RD, RS1, RS2];
-    Rorw       = "rorw",      ZBB, 0x6000_503b, [RD, RS1, RS2];
+    Rorw       = "rorw",    ZBB64, 0x6000_503b, [RD, RS1, RS2];
     Rori       = "rori",      ZBB, 0x6000_5013, [RD, RS1, SHIFT];
-    Roriw      = "roriw",     ZBB, 0x6000_501b, [RD, RS1, WORD_SHIFT];
+    Roriw      = "roriw",   ZBB64, 0x6000_501b, [RD, RS1, WORD_SHIFT];
     OrcB       = "orc.b",     ZBB, 0x2870_5013, [RD, RS1];
-    Rev8       = "rev8",      ZBB, 0x6b80_5013, [RD, RS1];
+    Rev8       = "rev8",    ZBB64, 0x6b80_5013, [RD, RS1];
+    ZextH32    = "zext.h",  ZBB32, 0x0800_4033, [RD, RS1];
+    Rev8In32   = "rev8",    ZBB32, 0x6980_5013, [RD, RS1];
     // Zbc
     Clmul      = "clmul",     ZBC, 0x0a00_1033, [RD, RS1, RS2];
     Clmulr     = "clmulr",    ZBC, 0x0a00_2033, [RD, RS1, RS2];
@@ -213,17 +225,17 @@ instructions! {
     AmomaxW    = "amomax.w",    A, 0xa000_202f, [AQRL, RD, RS2, AT];
     AmominuW   = "amominu.w",   A, 0xc000_202f, [AQRL, RD, RS2, AT];
     AmomaxuW   = "amomaxu.w",   A, 0xe000_202f, [AQRL, RD, RS2, AT];
-    LrD        = "lr.d",        A, 0x1000_302f, [AQRL, RD, AT];
-    ScD        = "sc.d",        A, 0x1800_302f, [AQRL, RD, RS2, AT];
-    AmoswapD   = "amoswap.d",   A, 0x0800_302f, [AQRL, RD, RS2, AT];
-    AmoaddD    = "amoadd.d",    A, 0x0000_302f, [AQRL, RD, RS2, AT];
-    AmoxorD    = "amoxor.d",    A, 0x2000_302f, [AQRL, RD, RS2, AT];
-    AmoandD    = "amoand.d",    A, 0x6000_302f, [AQRL, RD, RS2, AT];
-    AmoorD     = "amoor.d",     A, 0x4000_302f, [AQRL, RD, RS2, AT];
-    AmominD    = "amomin.d",    A, 0x8000_302f, [AQRL, RD, RS2, AT];
-    AmomaxD    = "amomax.d",    A, 0xa000_302f, [AQRL, RD, RS2, AT];
-    AmominuD   = "amominu.d",   A, 0xc000_302f, [AQRL, RD, RS2, AT];
-    AmomaxuD   = "amomaxu.d",   A, 0xe000_302f, [AQRL, RD, RS2, AT];
+    LrD        = "lr.d",      A64, 0x1000_302f, [AQRL, RD, AT];
+    ScD        = "sc.d",      A64, 0x1800_302f, [AQRL, RD, RS2, AT];
+    AmoswapD   = "amoswap.d", A64, 0x0800_302f, [AQRL, RD, RS2, AT];
+    AmoaddD    = "amoadd.d",  A64, 0x0000_302f, [AQRL, RD, RS2, AT];
+    AmoxorD    = "amoxor.d",  A64, 0x2000_302f, [AQRL, RD, RS2, AT];
+    AmoandD    = "amoand.d",  A64, 0x6000_302f, [AQRL, RD, RS2, AT];
+    AmoorD     = "amoor.d",   A64, 0x4000_302f, [AQRL, RD, RS2, AT];
+    AmominD    = "amomin.d",  A64, 0x8000_302f, [AQRL, RD, RS2, AT];
+    AmomaxD    = "amomax.d",  A64, 0xa000_302f, [AQRL, RD, RS2, AT];
+    AmominuD   = "amominu.d", A64, 0xc000_302f, [AQRL, RD, RS2, AT];
+    AmomaxuD   = "amomaxu.d", A64, 0xe000_302f, [AQRL, RD, RS2, AT];
     // F
     Flw        = "flw",         F, 0x0000_2007, [FD, LOAD];
     Fsw        = "fsw",         F, 0x0000_2027, [FS2, STORE];
@@ -247,12 +259,12 @@ instructions! {
     FclassS    = "fclass.s",    F, 0xe000_1053, [RD, FS1];
     FcvtWS     = "fcvt.w.s",    F, 0xc000_0053, [RD, FS1, RM];
     FcvtWuS    = "fcvt.wu.s",   F, 0xc010_0053, [RD, FS1, RM];
-    FcvtLS     = "fcvt.l.s",    F, 0xc020_0053, [RD, FS1, RM];
-    FcvtLuS    = "fcvt.lu.s",   F, 0xc030_0053, [RD, FS1, RM];
+    FcvtLS     = "fcvt.l.s",  F64, 0xc020_0053, [RD, FS1, RM];
+    FcvtLuS    = "fcvt.lu.s", F64, 0xc030_0053, [RD, FS1, RM];
     FcvtSW     = "fcvt.s.w",    F, 0xd000_0053, [FD, RS1, RM];
     FcvtSWu    = "fcvt.s.wu",   F, 0xd010_0053, [FD, RS1, RM];
-    FcvtSL     = "fcvt.s.l",    F, 0xd020_0053, [FD, RS1, RM];
-    FcvtSLu    = "fcvt.s.lu",   F, 0xd030_0053, [FD, RS1, RM];
+    FcvtSL     = "fcvt.s.l",  F64, 0xd020_0053, [FD, RS1, RM];
+    FcvtSLu    = "fcvt.s.lu", F64, 0xd030_0053, [FD, RS1, RM];
     FmvXW      = "fmv.x.w",     F, 0xe000_0053, [RD, FS1];
     FmvWX      = "fmv.w.x",     F, 0xf000_0053, [FD, RS1];
     // D
@@ -278,14 +290,14 @@ instructions! {
     FclassD    = "fclass.d",    D, 0xe200_1053, [RD, FS1];
     FcvtWD     = "fcvt.w.d",    D, 0xc200_0053, [RD, FS1, RM];
     FcvtWuD    = "fcvt.wu.d",   D, 0xc210_0053, [RD, FS1, RM];
-    FcvtLD     = "fcvt.l.d",    D, 0xc220_0053, [RD, FS1, RM];
-    FcvtLuD    = "fcvt.lu.d",   D, 0xc230_0053, [RD, FS1, RM];
+    FcvtLD     = "fcvt.l.d",  D64, 0xc220_0053, [RD, FS1, RM];
+    FcvtLuD    = "fcvt.lu.d", D64, 0xc230_0053, [RD, FS1, RM];
     FcvtDW     = "fcvt.d.w",    D, 0xd200_0053, [FD, RS1];
     FcvtDWu    = "fcvt.d.wu",   D, 0xd210_0053, [FD, RS1];
-    FcvtDL     = "fcvt.d.l",    D, 0xd220_0053, [FD, RS1, RM];
-    FcvtDLu    = "fcvt.d.lu",   D, 0xd230_0053, [FD, RS1, RM];
-    FmvXD      = "fmv.x.d",     D, 0xe200_0053, [RD, FS1];
-    FmvDX      = "fmv.d.x",     D, 0xf200_0053, [FD, RS1];
+    FcvtDL     = "fcvt.d.l",  D64, 0xd220_0053, [FD, RS1, RM];
+    FcvtDLu    = "fcvt.d.lu", D64, 0xd230_0053, [FD, RS1, RM];
+    FmvXD      = "fmv.x.d",   D64, 0xe200_0053, [RD, FS1];
+    FmvDX      = "fmv.d.x",   D64, 0xf200_0053, [FD, RS1];
     FcvtSD     = "fcvt.s.d",    D, 0x4010_0053, [FD, FS1, RM];
     FcvtDS     = "fcvt.d.s",    D, 0x4200_0053, [FD, FS1];
 }
@@ -328,7 +340,7 @@ compressed! {
     Addi   = "c.addi16sp", I, 0x6101, [Slot::Register(field(Rd, SP, 0, 0)), TIED, Slot::Number(CStackChange)];
     Addi   = "c.li",       I, 0x4001, [RD, SMALL];
     Addi   = "c.mv",       I, 0x8002, [RD, any(Rs1, ZERO, 2)];
-    Addiw  = "c.addiw",    I, 0x2001, [RD, TIED, SMALL];
+    Addiw  = "c.addiw",  I64, 0x2001, [RD, TIED, SMALL];
     Lui    = "c.lui",      I, 0x6001, [RD, Slot::Number(CUpper)];
     Slli   = "c.slli",     I, 0x0002, [RD, TIED, COUNT];
     Srli   = "c.srli",     I, 0x8001, [RD_SHORT, TIED, COUNT];
@@ -338,25 +350,30 @@ compressed! {
     Xor    = "c.xor",      I, 0x8c21, PAIR;
     Or     = "c.or",       I, 0x8c41, PAIR;
     And    = "c.and",      I, 0x8c61, PAIR;
-    Subw   = "c.subw",     I, 0x9c01, PAIR;
-    Addw   = "c.addw",     I, 0x9c21, PAIR;
+    Subw   = "c.subw",   I64, 0x9c01, PAIR;
+    Addw   = "c.addw",   I64, 0x9c21, PAIR;
     Add    = "c.add",      I, 0x9002, [RD, TIED, any(Rs2, ZERO, 2)];
     Add    = "c.mv",       I, 0x8002, [RD, any(Rs2, ZERO, 2)];
     Jal    = "c.j",        I, 0xa001, [Slot::Number(Cj)];
+    Jal    = "c.jal",    I32, 0x2001, [Slot::Implied(Rd, RA), Slot::Number(Cj)];
     Jalr   = "c.jr",       I, 0x8002, [any(Rs1, ZERO, 7)];
     Jalr   = "c.jalr",     I, 0x9002, [Slot::Implied(Rd, RA), any(Rs1, ZERO, 7)];
     Beq    = "c.beqz",     I, 0xc001, [popular(Rs1, ZERO, 7), Slot::Number(Cb)];
     Bne    = "c.bnez",     I, 0xe001, [popular(Rs1, ZERO, 7), Slot::Number(Cb)];
     Lw     = "c.lwsp",     I, 0x4002, [RD, Slot::Memory(Some(CLoadStackWord), STACK)];
     Lw     = "c.lw",       I, 0x4000, [popular(Rd, ZERO, 2), WORD];
-    Ld     = "c.ldsp",     I, 0x6002, [RD, Slot::Memory(Some(CLoadStackDouble), STACK)];
-    Ld     = "c.ld",       I, 0x6000, [popular(Rd, ZERO, 2), DOUBLE];
+    Ld     = "c.ldsp",   I64, 0x6002, [RD, Slot::Memory(Some(CLoadStackDouble), STACK)];
+    Ld     = "c.ld",     I64, 0x6000, [popular(Rd, ZERO, 2), DOUBLE];
+    Flw    = "c.flwsp",  F32, 0x6002, [FD, Slot::Memory(Some(CLoadStackWord), STACK)];
+    Flw    = "c.flw",    F32, 0x6000, [popular(Rd, F0, 2), WORD];
     Fld    = "c.fldsp",    D, 0x2002, [FD, Slot::Memory(Some(CLoadStackDouble), STACK)];
     Fld    = "c.fld",      D, 0x2000, [popular(Rd, F0, 2), DOUBLE];
     Sw     = "c.swsp",     I, 0xc002, [any(Rs2, ZERO, 2), Slot::Memory(Some(CStoreStackWord), STACK)];
     Sw     = "c.sw",       I, 0xc000, [popular(Rs2, ZERO, 2), WORD];
-    Sd     = "c.sdsp",     I, 0xe002, [any(Rs2, ZERO, 2), Slot::Memory(Some(CStoreStackDouble), STACK)];
-    Sd     = "c.sd",       I, 0xe000, [popular(Rs2, ZERO, 2), DOUBLE];
+    Sd     = "c.sdsp",   I64, 0xe002, [any(Rs2, ZERO, 2), Slot::Memory(Some(CStoreStackDouble), STACK)];
+    Sd     = "c.sd",     I64, 0xe000, [popular(Rs2, ZERO, 2), DOUBLE];
+    Fsw    = "c.fswsp",  F32, 0xe002, [any(Rs2, F0, 2), Slot::Memory(Some(CStoreStackWord), STACK)];
+    Fsw    = "c.fsw",    F32, 0xe000, [popular(Rs2, F0, 2), WORD];
     Fsd    = "c.fsdsp",    D, 0xa002, [any(Rs2, F0, 2), Slot::Memory(Some(CStoreStackDouble), STACK)];
     Fsd    = "c.fsd",      D, 0xa000, [popular(Rs2, F0, 2), DOUBLE];
 }
@@ -380,6 +397,17 @@ impl Op {
     #[inline]
     pub fn form(self) -> &'static Form {
         &FORMS[self as usize]
+    }
+
+    /// What does this one's job for the whole of a register, on a processor as wide as `base`.
+    pub fn for_base(self, base: Extensions) -> Self {
+        match self {
+            _ if base.width() == 64 => self,
+            Self::Ld => Self::Lw,
+            Self::ZextH => Self::ZextH32,
+            Self::Rev8 => Self::Rev8In32,
+            _ => self,
+        }
     }
 
     #[inline]

@@ -256,6 +256,9 @@ impl Reader<'_> {
             segment: self.segment,
             ..Instruction::new(self.mode, op, &[])
         };
+        if form.has(Traits::EVEX) {
+            Instruction { operands: &operands, ..head }.check_decorations(form).ok()?;
+        }
         Some(Decoded {
             length: self.at,
             target,
@@ -355,6 +358,9 @@ impl Reader<'_> {
         let size = self.address_size;
         let kind = self.modrm >> 6;
         let mut low = self.modrm & 7;
+        if index_class.is_some() && (low != RSP || size == Size::Word) {
+            return None;
+        }
         // In 64-bit mode, only `fs` and `gs` mean anything.
         let segment = self.segment.take_if(|it| self.mode != Mode::Bits64 || it.number >= Reg::FS.number);
         let mut mem = Mem { segment, ..Mem::absolute(0) };

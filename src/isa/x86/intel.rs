@@ -81,6 +81,7 @@ impl Instruction<'_> {
             (Op::Ljmp | Op::Lcall, _) if size == Some(Size::Word) => write!(out, "DWORD PTR "),
             (Op::Ljmp | Op::Lcall, _) => write!(out, "FWORD PTR "),
             (_, Width::Any) => Ok(()),
+            _ if form.slots[index].place == Place::Offset => Ok(()),
             _ => choice.size_of(index).map_or(Ok(()), |size| write!(out, "{} PTR ", size_name(size))),
         };
         write_address(mem, style, out);

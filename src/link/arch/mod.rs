@@ -2,7 +2,7 @@
 
 mod aarch64;
 mod i386;
-mod riscv64;
+mod riscv;
 mod x86;
 mod x86_64;
 
@@ -15,7 +15,7 @@ use crate::object::elf::Machine;
 use crate::target::{Arch, Target};
 
 pub const ARCHITECTURES: &[&Architecture] =
-    &[&x86_64::ARCHITECTURE, &i386::ARCHITECTURE, &riscv64::ARCHITECTURE, &aarch64::ARCHITECTURE];
+    &[&x86_64::ARCHITECTURE, &i386::ARCHITECTURE, &riscv::RV64, &riscv::RV32, &aarch64::ARCHITECTURE];
 
 /// `R_*_NONE` on every architecture.
 pub const NO_RELOCATION: u32 = 0;
@@ -112,11 +112,7 @@ impl Architecture {
     }
 
     pub fn relocation_name(&self, kind: u32) -> String {
-        match goblin::elf::reloc::r_to_str(kind, self.machine().number) {
-            name if name.contains("UNKNOWN") => format!("type {kind}"),
-            // GNU's tools spell one name unlike the i386 psABI.
-            name => format!("R_{}", name.trim_start_matches("R_").replace("JMP_SLOT", "JUMP_SLOT")),
-        }
+        self.machine().relocation_name(kind).unwrap_or_else(|| format!("type {kind}"))
     }
 }
 

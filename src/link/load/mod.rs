@@ -68,6 +68,8 @@ struct Loader<'l> {
     /// For each open group, the first of `archives` in it.
     groups: Vec<usize>,
     script_depth: u32,
+    /// Those that `OUTPUT_ARCH` stands for, if a script has it.
+    allowed_archs: Vec<Arch>,
     /// The files that were loaded because a pattern is just their name.
     named_by_script: Vec<PathBuf>,
     /// If some are in memory, a file with the name that a script expects is likely to be stale.
@@ -97,6 +99,7 @@ impl Loaded {
             script_depth: 0,
             named_by_script: Vec::new(),
             are_all_files: !inputs.iter().any(|input| matches!(input.source, Source::Object { .. })),
+            allowed_archs: Vec::new(),
             last_resort: None,
             reads_raw_data: false,
             process_wide: None,
@@ -185,7 +188,8 @@ impl Loader<'_> {
 
     /// Lets the first input decide the architecture, and holds the others to it.
     fn adopt(&mut self, arch: Arch) -> Result<()> {
-        let chosen = *self.program.options.arch.get_or_insert(arch);
+        let named = self.allowed_archs.first().filter(|_| !self.allowed_archs.contains(&arch));
+        let chosen = named.copied().unwrap_or_else(|| *self.program.options.arch.get_or_insert(arch));
         ensure!(chosen == arch, "it is for {}, but the output is for {}", arch.name(), chosen.name());
         self.program.arch = Architecture::of(arch);
         Ok(())

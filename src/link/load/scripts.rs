@@ -68,12 +68,13 @@ impl Loader<'_> {
             let options = &mut self.program.options;
             options.output = options.output.take().or(parsed.output.map(|name| path_of(name).into()));
             options.output_format = options.output_format.or(parsed.output_format);
-            if let Some(arch) = parsed.output_arch {
+            let chosen = match parsed.output_archs[..] {
+                [only] => Some(only),
+                _ => options.arch.or(parsed.output_format.and_then(arch_of_format)),
+            };
+            self.allowed_archs = parsed.output_archs;
+            if let Some(arch) = chosen {
                 self.adopt(arch).with_context(|| path.display().to_string())?;
-            } else if options.arch.is_none()
-                && let Some(arch) = parsed.output_format.and_then(arch_of_format)
-            {
-                self.adopt(arch)?;
             }
             self.reads_raw_data = parsed.reads_raw_data;
         }

@@ -81,7 +81,7 @@ pub struct Parsed {
     pub included: Vec<Name>,
     pub output: Option<Name>,
     pub output_format: Option<Name>,
-    pub output_arch: Option<Arch>,
+    pub output_archs: Vec<Arch>,
     /// The last `TARGET` was `binary`.
     pub reads_raw_data: bool,
     pub insertion: Option<Insertion>,
@@ -133,17 +133,20 @@ fn misspelled(mut scanner: Scanner) -> Option<anyhow::Error> {
     Some(fault(loc, format!("'{}' is no keyword; did you mean '{meant}'?", text(word))))
 }
 
-/// Takes the names that binutils use, such as `i386:x86-64`.
-fn architecture(loc: Loc, name: Name) -> Result<Arch> {
+/// Takes the names that binutils use, such as `i386:x86-64`. `riscv` stands for two.
+fn architectures(loc: Loc, name: Name) -> Result<Vec<Arch>> {
     // A third part, as in `i386:x86-64:intel`, only names a syntax.
     let parts = || name.split(|&byte| byte == b':').take(2);
     let is_meant = |known: &&str| known.split(':').map(str::as_bytes).eq(parts());
-    match ARCHITECTURES.iter().find(|arch| arch.script_names.iter().any(is_meant)) {
-        Some(found) => Ok(found.arch),
-        None => {
-            Err(fault(loc, format!("the architecture '{}' is not i386, i386:x86-64, riscv or aarch64", text(name))))
-        }
+    let found: Vec<_> =
+        ARCHITECTURES.iter().filter(|arch| arch.script_names.iter().any(is_meant)).map(|it| it.arch).collect();
+    if found.is_empty() {
+        return Err(fault(
+            loc,
+            format!("the architecture '{}' is not i386, i386:x86-64, riscv or aarch64", text(name)),
+        ));
     }
+    Ok(found)
 }
 
 impl<'r> Reader<'r> {
@@ -234,7 +237,7 @@ impl<'r> Reader<'r> {
             b"INPUT" | b"GROUP" => self.parsed.inputs.push(scanner.named_inputs(self.parsed.reads_raw_data)?),
             b"OUTPUT" => self.parsed.output = Some(name(scanner)?),
             b"OUTPUT_FORMAT" => self.parsed.output_format = names(scanner)?.first().copied(),
-            b"OUTPUT_ARCH" => self.parsed.output_arch = Some(architecture(loc, name(scanner)?)?),
+            b"OUTPUT_ARCH" => self.parsed.output_archs = architectures(loc, name(scanner)?)?,
             b"TARGET" => match name(scanner)? {
                 b"binary" => self.parsed.reads_raw_data = true,
                 format if format == b"default" || Machine::with_format(format).is_some() => {

@@ -97,9 +97,25 @@ pub struct Machine {
     pub has_marker_symbols: bool,
     /// By those markers, a linker finds the sequences of instructions that trip some processors.
     pub linker_reads_markers: bool,
+    /// The name of the relocation that does nothing.
+    no_relocation: &'static str,
     /// For REL formats: how many bytes of data hold the addend of each kind of relocation.
     pub implicit_addend_size: Option<fn(u32) -> usize>,
 }
+
+const RISCV64: Machine = Machine {
+    arch: Arch::Riscv64,
+    number: goblin::elf::header::EM_RISCV,
+    class: Class::Elf64,
+    format: "elf64-littleriscv",
+    title: "RISC-V",
+    family: "riscv",
+    names: &["riscv", "riscv64"],
+    has_marker_symbols: true,
+    linker_reads_markers: false,
+    no_relocation: "R_RISCV_NONE",
+    implicit_addend_size: None,
+};
 
 pub const MACHINES: &[Machine] = &[
     Machine {
@@ -112,6 +128,7 @@ pub const MACHINES: &[Machine] = &[
         names: &["i386:x86-64", "x86-64", "x86_64"],
         has_marker_symbols: false,
         linker_reads_markers: false,
+        no_relocation: "R_X86_64_NONE",
         implicit_addend_size: None,
     },
     Machine {
@@ -124,6 +141,7 @@ pub const MACHINES: &[Machine] = &[
         names: &["i386", "i8086"],
         has_marker_symbols: false,
         linker_reads_markers: false,
+        no_relocation: "R_386_NONE",
         implicit_addend_size: Some(|kind| match kind {
             R_386_NONE | R_386_TLS_DESC_CALL => 0,
             R_386_8 | R_386_PC8 => 1,
@@ -132,17 +150,13 @@ pub const MACHINES: &[Machine] = &[
         }),
     },
     Machine {
-        arch: Arch::Riscv64,
-        number: goblin::elf::header::EM_RISCV,
-        class: Class::Elf64,
-        format: "elf64-littleriscv",
-        title: "RISC-V",
-        family: "riscv",
-        names: &["riscv", "riscv64"],
-        has_marker_symbols: true,
-        linker_reads_markers: false,
-        implicit_addend_size: None,
+        arch: Arch::Riscv32,
+        class: Class::Elf32,
+        format: "elf32-littleriscv",
+        names: &["riscv:rv32", "riscv32"],
+        ..RISCV64
     },
+    RISCV64,
     Machine {
         arch: Arch::Aarch64,
         number: EM_AARCH64,
@@ -153,6 +167,7 @@ pub const MACHINES: &[Machine] = &[
         names: &["aarch64"],
         has_marker_symbols: true,
         linker_reads_markers: true,
+        no_relocation: "R_AARCH64_NONE",
         implicit_addend_size: None,
     },
 ];
@@ -170,6 +185,15 @@ impl Machine {
     pub fn with_architecture(name: &[u8]) -> Option<&'static Self> {
         let fits = |known: &&str| matches!(name.strip_prefix(known.as_bytes()), Some([] | [b':', ..]));
         MACHINES.iter().find(|machine| machine.names.iter().any(fits))
+    }
+
+    pub fn relocation_name(&self, kind: u32) -> Option<String> {
+        match goblin::elf::reloc::r_to_str(kind, self.number) {
+            _ if kind == 0 => Some(self.no_relocation.into()),
+            name if name.contains("UNKNOWN") => None,
+            // GNU's tools spell one name unlike the i386 psABI.
+            name => Some(format!("R_{}", name.trim_start_matches("R_").replace("JMP_SLOT", "JUMP_SLOT"))),
+        }
     }
 
     pub fn relocation_format(&self) -> RelocationFormat {

@@ -19,6 +19,8 @@ const ERRATIC_BUDGET: usize = 14;
 const BALANCED: f32 = 0.2;
 /// How many operations back from a condition a load is looked for.
 const DEPTH: u32 = 3;
+/// How many values are searched for a way from a choice to the next round's condition.
+const LONGEST_SEARCH: usize = 32;
 /// Each conversion searches the phis of the block where the ways meet.
 const MOST_INPUTS: usize = 64;
 
@@ -48,6 +50,7 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
     for block in graph.order.clone().into_iter().rev() {
         if let Some(diamond) = Diamond::find(graph, block)
             && !graph[block].successors.iter().any(|&way| weighted.is_rare(block, way))
+            && !diamond.would_stall_loads(graph)
             && diamond.is_worth_converting(graph, &machine, diamond.is_erratic(graph, context, &weighted))
         {
             diamond.convert(graph);
@@ -119,6 +122,27 @@ impl Diamond {
             && !matches!(test, Condition::Equal | Condition::NotEqual)
             && graph.loops().of(self.block).is_some()
             && (is_element(graph, left, DEPTH) || is_element(graph, right, DEPTH))
+    }
+
+    /// Whether the choice leads to the address of a float that the next round compares. Each load would then wait for
+    /// the one before, and for a comparison that takes longer than the wrong guesses that it spares.
+    fn would_stall_loads(&self, graph: &Graph) -> bool {
+        let Op::Compare(_, left, right) = graph[self.condition].op else { return false };
+        let is_load = |&value: &Value| graph[value].ty.is_float() && matches!(graph[value].op, Op::Load { .. });
+        let mut sources: Vec<Value> = [left, right].into_iter().filter(is_load).collect();
+        let mut searched = 0;
+        while let Some(&value) = sources.get(searched).filter(|_| searched < LONGEST_SEARCH) {
+            if self.choices.iter().any(|choice| graph[value].op == Op::Phi(choice.phi)) {
+                return true;
+            }
+            graph.for_each_operand(value, |operand| {
+                if graph[operand].ty.is_integer() && !sources.contains(&operand) {
+                    sources.push(operand);
+                }
+            });
+            searched += 1;
+        }
+        false
     }
 
     fn is_worth_converting(&self, graph: &Graph, machine: &Machine, is_erratic: bool) -> bool {

@@ -142,15 +142,17 @@ impl Target {
             Arch::X86_64 => &x86::X86_64,
             Arch::I386 => &x86::I386,
             Arch::Aarch64 => &aarch64::AARCH64,
-            Arch::Riscv64 if self.is_linux() => &riscv::LINUX,
-            Arch::Riscv64 => &riscv::BARE_METAL,
+            Arch::Riscv64 if self.is_linux() => &riscv::RV64_LINUX,
+            Arch::Riscv64 => &riscv::RV64,
+            Arch::Riscv32 if self.is_linux() => &riscv::RV32_LINUX,
+            Arch::Riscv32 => &riscv::RV32,
         }
     }
 
     /// The macros that name the architecture and its ABI.
     pub fn macros(self) -> Vec<Row> {
         let mut macros = self.dialect().macros.to_vec();
-        if self.arch == Arch::Riscv64 {
+        if self.arch.is_riscv() {
             riscv::add_macros(self.riscv, &mut macros);
         }
         macros

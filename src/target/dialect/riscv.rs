@@ -3,7 +3,7 @@
 use super::{Dialect, Row};
 use crate::target::riscv::{Extensions, FloatAbi, Riscv};
 
-pub const BARE_METAL: Dialect = Dialect {
+pub const RV64: Dialect = Dialect {
     types: "typedef void *__builtin_va_list; typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t;",
     macros: &[("__riscv", "1"), ("__LP64__", "1"), ("_LP64", "1"), ("__riscv_xlen", "64")],
     has_trap_modes: true,
@@ -20,14 +20,23 @@ pub const BARE_METAL: Dialect = Dialect {
     ..Dialect::BASE
 };
 
-pub const LINUX: Dialect = Dialect {
+pub const RV32: Dialect = Dialect {
+    types: "typedef void *__builtin_va_list;",
+    macros: &[("__riscv", "1"), ("__ILP32__", "1"), ("_ILP32", "1"), ("__riscv_xlen", "32")],
+    trampoline: trampoline!("auipc t2, 0; lw t1, 16(t2); jr t1"),
+    ..RV64
+};
+
+pub const RV64_LINUX: Dialect = Dialect {
     // The thread may move to another core, so the system call `riscv_flush_icache` must reach them all.
     clear_cache: clear_cache!(
         r#"register void *from __asm__("a0") = start, *to __asm__("a1") = end;
         __asm__ volatile("li a2, 0; li a7, 259; ecall" : "+r"(from) : "r"(to) : "a2", "a7", "memory");"#
     ),
-    ..BARE_METAL
+    ..RV64
 };
+
+pub const RV32_LINUX: Dialect = Dialect { clear_cache: RV64_LINUX.clear_cache, ..RV32 };
 
 const EXTENSION_MACROS: [(Extensions, &[&str]); 4] = [
     (Extensions::MULTIPLY, &["__riscv_mul", "__riscv_div", "__riscv_muldiv"]),
@@ -41,7 +50,12 @@ const VECTOR_MACROS: [Row; 4] =
 
 /// Those that depend on `-march` and `-mabi`.
 pub fn add_macros(Riscv { extensions, abi }: Riscv, macros: &mut Vec<Row>) {
-    macros.push((if abi == FloatAbi::Soft { "__riscv_float_abi_soft" } else { "__riscv_float_abi_double" }, "1"));
+    let convention = match abi {
+        FloatAbi::Soft => "__riscv_float_abi_soft",
+        FloatAbi::Single => "__riscv_float_abi_single",
+        FloatAbi::Double => "__riscv_float_abi_double",
+    };
+    macros.push((convention, "1"));
     for (extension, names) in EXTENSION_MACROS {
         if extensions.contains(extension) {
             macros.extend(names.iter().map(|&name| (name, "1")));

@@ -14,7 +14,7 @@ typedef struct {
     unsigned char __missing, __length;
 } __mbstate_t;
 
-/* Bit n - 1 stands for signal n. */
+/* Bit n - 1 stands for signal n. The kernel aligns a set like a `long`. */
 typedef struct {
-    unsigned long long __bits;
+    unsigned long long __bits __attribute__((__packed__, __aligned__(__SIZEOF_LONG__)));
 } __sigset_t;

@@ -47,7 +47,7 @@ enum { REG_PC, REG_RA, REG_SP, REG_TP = 4, REG_S0 = 8, REG_S1, REG_A0 };
 #endif
 typedef struct {
     unsigned long __gregs[32];
-    unsigned long __fpregs[66] __attribute__((__aligned__(16)));
+    unsigned long long __fpregs[66] __attribute__((__aligned__(16)));
 } mcontext_t;
 #endif
 

@@ -7,12 +7,13 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/sysmacros.h>
+#include <sys/wait.h>
 #include <termios.h>
 
 enum { STATX_BASIC_STATS = 0x7ff, MMAP2_UNIT = 4096 };
 
 int __os_seek(int fd, off_t *offset, int whence) {
-#ifdef __i386__
+#ifndef __LP64__
     return os_call(_llseek, fd, *offset >> 32, *offset, offset, whence);
 #else
     long result = os_call(lseek, fd, *offset, whence);
@@ -86,7 +87,7 @@ int __os_file_system_status(int fd, struct statvfs *status) {
         unsigned long flags;
         unsigned long reserved[4];
     } system;
-#ifdef __i386__
+#ifndef __LP64__
     int result = os_call(fstatfs64, fd, sizeof system, &system);
 #else
     int result = linux_call(fstatfs, fd, &system);
@@ -116,7 +117,7 @@ bool __os_is_terminal(int fd) {
 }
 
 long __os_map(void *address, size_t size, int protection, int flags, int fd, off_t offset) {
-#ifdef __i386__
+#ifndef __LP64__
     if (offset % MMAP2_UNIT != 0 || (uint64_t)offset / MMAP2_UNIT > ULONG_MAX)
         return -EINVAL;
     return os_call(mmap2, address, size, protection, flags, fd, (uint64_t)offset / MMAP2_UNIT);
@@ -128,7 +129,7 @@ long __os_map(void *address, size_t size, int protection, int flags, int fd, off
 static long allocate(size_t size) {
     enum { ACCESS = PROT_READ | PROT_WRITE, FLAGS = MAP_PRIVATE | MAP_ANONYMOUS };
     DEFER_TO_WINDOWS(allocate, size);
-#ifdef __i386__
+#ifndef __LP64__
     return linux_call(mmap2, NULL, size, ACCESS, FLAGS, -1, 0);
 #else
     return linux_call(mmap, NULL, size, ACCESS, FLAGS, -1, 0);
@@ -185,9 +186,44 @@ int __os_usage(int who, struct rusage *usage) {
     return result;
 }
 
+#if __riscv_xlen == 32
+/* The status of wait(2) for what waitid(2) has reported. */
+static int status_of(const siginfo_t *report) {
+    switch (report->si_code) {
+    case CLD_EXITED: return report->si_status << 8;
+    case CLD_KILLED: return report->si_status;
+    case CLD_DUMPED: return report->si_status | 0x80;
+    case CLD_CONTINUED: return 0xffff;
+    default: return report->si_status << 8 | 0x7f;
+    }
+}
+
+/* The kernel has no wait4 here. */
+static long wait_for_child(pid_t child, int *status, int options, struct old_usage *usage, bool may_cancel) {
+    if (child == INT_MIN)
+        return -ESRCH;
+    idtype_t kind = child == -1 ? P_ALL : child > 0 ? P_PID : P_PGID;
+    siginfo_t report = {0};
+    pid_t id = child < 0 ? -child : child;
+    long result = may_cancel ? os_wait(waitid, kind, id, &report, options | WEXITED, usage)
+                             : os_call(waitid, kind, id, &report, options | WEXITED, usage);
+    if (result < 0)
+        return result;
+    if (status && report.si_pid != 0)
+        *status = status_of(&report);
+    return report.si_pid;
+}
+#else
+static long wait_for_child(pid_t child, int *status, int options, struct old_usage *usage, bool may_cancel) {
+    return may_cancel ? os_wait(wait4, child, status, options, usage) : os_call(wait4, child, status, options, usage);
+}
+#endif
+
+long __os_reap(pid_t child, int *status) { return wait_for_child(child, status, 0, NULL, false); }
+
 long __os_wait_for_child(pid_t child, int *status, int options, struct rusage *usage) {
     struct old_usage old;
-    long result = os_wait(wait4, child, status, options, usage ? &old : NULL);
+    long result = wait_for_child(child, status, options, usage ? &old : NULL, true);
     if (usage && result > 0)
         widen_usage(usage, &old);
     return result;

@@ -1,4 +1,4 @@
-/* Linux's side of `os_call`: how arguments travel, and where i386 needs another call to get the 64-bit meaning. */
+/* Linux's side of `os_call`: how arguments travel, and where 32-bit machines need another call to get the 64-bit meaning. */
 #pragma once
 
 #include <sys/syscall.h>
@@ -32,8 +32,8 @@ long __linux_wait(long number, ...);
 static inline int os_process_clock(int process) { return ~(unsigned)process << 3 | 2; }
 static inline int os_thread_clock(int thread) { return ~(unsigned)thread << 3 | 6; }
 
-/* Without this flag, i386 refuses to open files beyond 2 GiB. On AArch64, its bit means O_NOFOLLOW. */
-#ifdef __i386__
+/* Without this flag, a 32-bit program cannot open files beyond 2 GiB. On AArch64, its bit means O_NOFOLLOW. */
+#ifndef __LP64__
 #define OS_LARGE_FILE 0100000
 #else
 #define OS_LARGE_FILE 0
@@ -70,6 +70,9 @@ static inline int os_thread_clock(int thread) { return ~(unsigned)thread << 3 | 
 #define SYS_setgroups SYS_setgroups32
 #undef SYS_fchown
 #define SYS_fchown SYS_fchown32
+#endif
+
+#ifndef __LP64__
 #undef SYS_fcntl
 #define SYS_fcntl SYS_fcntl64
 #undef SYS_truncate

@@ -7,7 +7,7 @@
 /* The function for 64-bit times, as vdso(7) names it. */
 #if defined __aarch64__
 #define CLOCK_READER "__kernel_clock_gettime"
-#elif defined __i386__
+#elif !defined __LP64__
 #define CLOCK_READER "__vdso_clock_gettime64"
 #else
 #define CLOCK_READER "__vdso_clock_gettime"

@@ -63,8 +63,8 @@ static void resolve_indirect_functions(void) {
     /* Resolvers for AArch64 and RISC-V choose by these bits. A null pointer says that there is no more to know. */
     typedef uintptr_t Resolver(unsigned long capabilities, const void *more);
     const unsigned long *capabilities = find_auxiliary(AT_HWCAP);
-    extern const Elf64_Rela __rela_iplt_start[] __attribute__((weak)), __rela_iplt_end[] __attribute__((weak));
-    for (const Elf64_Rela *entry = __rela_iplt_start; entry < __rela_iplt_end; entry++)
+    extern const ElfW(Rela) __rela_iplt_start[] __attribute__((weak)), __rela_iplt_end[] __attribute__((weak));
+    for (const ElfW(Rela) *entry = __rela_iplt_start; entry < __rela_iplt_end; entry++)
         *(uintptr_t *)entry->r_offset = ((Resolver *)entry->r_addend)(capabilities ? *capabilities : 0, NULL);
 #endif
 }

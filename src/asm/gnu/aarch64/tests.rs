@@ -2,13 +2,20 @@
 
 use fastrand::Rng;
 
-use crate::asm::gnu::peer::Peer;
+use crate::asm::gnu::table_tests::Peer;
 use crate::isa::aarch64::form::Slot;
 use crate::isa::aarch64::immediate::Notation;
 use crate::isa::aarch64::{Form, Immediate, Instruction, Shape, forms};
 
 const SAMPLES: usize = 12;
 const ATTEMPTS: usize = 20_000;
+const ARCHITECTURE: &str = "armv9.3-a+crypto+sha3+sm4+rng+sme+memtag+profile";
+
+/// The registers of memory protection exist only in the real-time profile.
+fn in_its_profile(line: String) -> String {
+    let is_real_time = ["prbar", "prlar", "prenr", "prselr", "mpuir", "vsctlr"].iter().any(|name| line.contains(name));
+    if is_real_time { format!(".arch armv8-r; {line}; .arch {ARCHITECTURE}") } else { line }
+}
 
 /// Some instructions of one form and shape, and one more for each name that an operand can have.
 fn samples(form: &'static Form, shape: Shape, rng: &mut Rng) -> Vec<Instruction> {
@@ -43,10 +50,10 @@ fn every_form_matches_gnu_binutils() {
     let rows = forms().flat_map(|form| form.family.shapes.iter().map(move |&shape| (form, shape)));
     let rows: Vec<_> = rows.map(|(form, shape)| (form.name, shape, samples(form, shape, &mut rng))).collect();
     let text = |instruction: &Instruction| instruction.text(&|distance, _| format!(".{:+}", distance.addend));
-    let lines: Vec<_> = rows.iter().flat_map(|row| &row.2).map(text).collect();
+    let lines: Vec<_> = rows.iter().flat_map(|row| &row.2).map(text).map(in_its_profile).collect();
 
     let peer = Peer::new("aarch64");
-    let theirs = peer.assemble_alike(&lines, "-march=all");
+    let theirs = peer.assemble_alike(&lines, &format!("-march={ARCHITECTURE}"));
 
     // An earlier row may take some of a row's text, but not all.
     let mut assembled = &theirs[..];
@@ -65,6 +72,8 @@ fn every_form_matches_gnu_binutils() {
     // It refuses an `ldpsw` whose registers overlap.
     let is_refused = |ours: &str, theirs: &str| ours.starts_with("ldpsw") && theirs.ends_with("undefined");
     let is_wrong = |(ours, theirs): &(String, &str)| ours != theirs && !is_unnamed(ours) && !is_refused(ours, theirs);
+    // One number has a name for reading and another for writing.
+    let decoded = decoded.map(|text| text.replace("msr\tdbgdtrrx", "msr\tdbgdtrtx"));
     let differences: Vec<_> = decoded.zip(listing.iter().map(String::as_str)).filter(is_wrong).collect();
     assert!(differences.is_empty(), "ours, then GNU's: {differences:#?}");
     assert_eq!(listing.len(), lines.len());

@@ -85,7 +85,7 @@ impl Parser<'_> {
         let value =
             if tag % 2 == 0 { Attribute::Number(self.bounded(cursor)?) } else { Attribute::Text(cursor.string()?) };
         if let (ARCHITECTURE, Attribute::Text(name)) = (tag, &value) {
-            let extensions = Extensions::parse(&diag::text(name)).map_err(|error| error.to_string())?;
+            let extensions = self.extensions().changed(&diag::text(name)).map_err(|error| error.to_string())?;
             self.state.riscv.current.extensions = extensions;
             self.assembler.riscv.extensions = extensions;
         } else {

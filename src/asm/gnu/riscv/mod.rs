@@ -61,11 +61,17 @@ struct Spelling {
     meaning: Meaning,
 }
 
+impl Spelling {
+    fn needs(&self) -> Extensions {
+        if let Meaning::Exactly(form) = self.meaning { form.needs } else { self.pattern.op.form().needs }
+    }
+}
+
 static BY_NAME: LazyLock<HashMap<Vec<u8>, Vec<Spelling>>> = LazyLock::new(|| {
     let mut table = HashMap::<_, Vec<_>>::new();
     let mut add = |name: &str, spelling| table.entry(name.into()).or_default().push(spelling);
     // These are also the names of sequences, which become the one instruction where it exists.
-    let is_sequence = |form: &Form| matches!(form.op, Op::SextB | Op::SextH | Op::ZextH);
+    let is_sequence = |form: &Form| matches!(form.op, Op::SextB | Op::SextH | Op::ZextH | Op::ZextH32);
     for form in FORMS.iter().chain(COMPRESSED).filter(|form| !is_sequence(form)) {
         let pattern = Instruction::bare(form.op);
         let slots = form.slots;
@@ -101,11 +107,14 @@ impl Parser<'_> {
         // The message is that of the spelling that got furthest.
         let operands = *cursor;
         let mut message = None;
-        for spelling in spellings {
+        // Some names have a row for each width.
+        let base = self.extensions();
+        let has_own = spellings.iter().any(|spelling| base.suits(spelling.needs()));
+        for spelling in spellings.iter().filter(|spelling| base.suits(spelling.needs()) || !has_own) {
             let mut attempt = operands;
             match self.operands(&mut attempt, spelling.slots, spelling.pattern) {
                 Ok(instruction) => {
-                    let outcome = self.carry_out(spelling.meaning, instruction);
+                    let outcome = self.carry_out(spelling, instruction);
                     *cursor = if outcome.is_ok() { attempt } else { start };
                     return outcome.map_err(|why| format!("'{}': {why}", diag::text(&name)));
                 }
@@ -122,7 +131,7 @@ impl Parser<'_> {
     /// Checks that an instruction is allowed, and aligns the section for it.
     fn prepare_for(&mut self, needs: Extensions) -> Parsed {
         if let Some(missing) = (needs - self.extensions()).iter().next() {
-            return Err(format!("needs the {} extension, which '-march' or '.option' leaves out", missing.title()));
+            return Err(format!("needs {}, which '-march' or '.option' leaves out", missing.title()));
         }
         let smallest = if self.extensions().contains(Extensions::COMPRESSED) { 2 } else { 4 };
         let section = self.assembler.current_section();
@@ -130,9 +139,9 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn carry_out(&mut self, meaning: Meaning, mut instruction: Instruction) -> Parsed {
-        self.prepare_for(if let Meaning::Exactly(form) = meaning { form.needs } else { instruction.op.form().needs })?;
-        match meaning {
+    fn carry_out(&mut self, spelling: &Spelling, mut instruction: Instruction) -> Parsed {
+        self.prepare_for(spelling.needs())?;
+        match spelling.meaning {
             Meaning::Single => self.single(instruction),
             Meaning::RepeatedSource => {
                 instruction[Role::Rs2] = instruction[Role::Rs1];

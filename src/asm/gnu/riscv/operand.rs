@@ -59,7 +59,15 @@ impl Parser<'_> {
         let value = self.expression(cursor)?;
         let Some(number) = value.constant() else { return Ok(value) };
         let number = relocation::apply(value.modifier, number)?;
+        let width = self.extensions().width();
+        // On RV32, a negative number may be written as its 32 bits.
+        let number = u32::try_from(number).ok().filter(|_| width == 32).map_or(number, |bits| (bits as i32).into());
+        let largest = match immediate {
+            Immediate::Shift | Immediate::CShift => width - 1,
+            _ => i64::MAX >> (64 - width),
+        };
         match immediate {
+            _ if !(!largest..=largest).contains(&number) => Err(format!("{number} is out of range for this operand")),
             Immediate::Call | Immediate::Any => Ok(number.into()),
             _ if immediate.is_relative() => Ok(self.as_address(number.into())),
             _ if immediate.encode(number).is_some() => Ok(number.into()),

@@ -10,6 +10,7 @@ use crate::isa::riscv::form::slots::*;
 use crate::isa::riscv::table::FORMS;
 use crate::isa::riscv::{self, Immediate, Instruction, Op, RA, Reg, T1, ZERO};
 use crate::isa::{Field, Modifier, Value};
+use crate::target::riscv::Extensions;
 
 type Expand = fn(&mut Parser, Instruction) -> Parsed;
 
@@ -18,12 +19,12 @@ const SYMBOL: Slot = Slot::Number(Immediate::Call);
 const SEQUENCES: &[(&str, &[Slot], Expand)] = &[
     ("li", &[RD, Slot::Number(Immediate::Any)], |p, it| p.load_constant(it[Rd], it.value)),
     ("lla", &[RD, SYMBOL], |p, it| p.load_address(it, Op::Addi, Modifier::PcrelHi)),
-    ("lga", &[RD, SYMBOL], |p, it| p.load_address(it, Op::Ld, Modifier::GotPcrelHi)),
+    ("lga", &[RD, SYMBOL], |p, it| p.load_address(it, p.word_load(), Modifier::GotPcrelHi)),
     ("la", &[RD, SYMBOL], |p, it| match p.state.riscv.current.is_pic {
-        true => p.load_address(it, Op::Ld, Modifier::GotPcrelHi),
+        true => p.load_address(it, p.word_load(), Modifier::GotPcrelHi),
         false => p.load_address(it, Op::Addi, Modifier::PcrelHi),
     }),
-    ("la.tls.ie", &[RD, SYMBOL], |p, it| p.load_address(it, Op::Ld, Modifier::TlsIePcrelHi)),
+    ("la.tls.ie", &[RD, SYMBOL], |p, it| p.load_address(it, p.word_load(), Modifier::TlsIePcrelHi)),
     ("la.tls.gd", &[RD, SYMBOL], |p, it| p.load_address(it, Op::Addi, Modifier::TlsGdPcrelHi)),
     ("call", &[SYMBOL], |p, it| p.transfer(RA, RA, it.value)),
     ("call", &[RD, SYMBOL], |p, it| p.transfer(it[Rd], T1, it.value)),
@@ -31,8 +32,10 @@ const SEQUENCES: &[(&str, &[Slot], Expand)] = &[
     ("jump", &[SYMBOL, RS1], |p, it| p.transfer(ZERO, it[Rs1], it.value)),
     ("sext.b", &[RD, RS1], |p, it| p.extend(it, Op::SextB, Op::Srai, 8)),
     ("sext.h", &[RD, RS1], |p, it| p.extend(it, Op::SextH, Op::Srai, 16)),
-    ("zext.h", &[RD, RS1], |p, it| p.extend(it, Op::ZextH, Op::Srli, 16)),
-    ("zext.w", &[RD, RS1], |p, it| p.extend(it, Op::AddUw, Op::Srli, 32)),
+    ("zext.h", &[RD, RS1], |p, it| p.extend(it, Op::ZextH.for_base(p.extensions()), Op::Srli, 16)),
+    ("zext.w", &[RD, RS1], |p, it| {
+        p.prepare_for(Extensions::RV64).and_then(|()| p.extend(it, Op::AddUw, Op::Srli, 32))
+    }),
     ("add", &[RD, RS1, RS2, Slot::Number(Immediate::Marker)], |p, it| p.add_thread_pointer(it)),
 ];
 
@@ -63,8 +66,14 @@ impl Parser<'_> {
     fn load_constant(&mut self, rd: Reg, value: Value) -> Parsed {
         let number = value.constant().ok_or("needs a number")?;
         let mut outcome = Ok(());
-        riscv::load_constant(rd, number, &mut |step| outcome = self.single(step).and(outcome.clone()));
+        riscv::load_constant(rd, number, self.extensions(), &mut |step| {
+            outcome = self.single(step).and(outcome.clone())
+        });
         outcome
+    }
+
+    fn word_load(&self) -> Op {
+        Op::Ld.for_base(self.extensions())
     }
 
     fn load_address(&mut self, written: Instruction, op: Op, modifier: Modifier) -> Parsed {
@@ -120,8 +129,9 @@ impl Parser<'_> {
         if self.extensions().contains(direct.form().needs) {
             return self.single(Instruction::unary(direct, written[Rd], written[Rs1]));
         }
-        self.single(Instruction::i(Op::Slli, written[Rd], written[Rs1], 64 - bits))?;
-        self.single(Instruction::i(shift_right, written[Rd], written[Rd], 64 - bits))
+        let spare = self.extensions().width() - bits;
+        self.single(Instruction::i(Op::Slli, written[Rd], written[Rs1], spare))?;
+        self.single(Instruction::i(shift_right, written[Rd], written[Rd], spare))
     }
 
     fn add_thread_pointer(&mut self, add: Instruction) -> Parsed {

@@ -5,7 +5,6 @@
 #define SYS_io_destroy 1
 #define SYS_io_submit 2
 #define SYS_io_cancel 3
-#define SYS_io_getevents 4
 #define SYS_setxattr 5
 #define SYS_lsetxattr 6
 #define SYS_fsetxattr 7
@@ -26,7 +25,6 @@
 #define SYS_epoll_pwait 22
 #define SYS_dup 23
 #define SYS_dup3 24
-#define SYS_fcntl 25
 #define SYS_inotify_init1 26
 #define SYS_inotify_add_watch 27
 #define SYS_inotify_rm_watch 28
@@ -46,10 +44,6 @@
 #define SYS_mount 40
 #define SYS_pivot_root 41
 #define SYS_nfsservctl 42
-#define SYS_statfs 43
-#define SYS_fstatfs 44
-#define SYS_truncate 45
-#define SYS_ftruncate 46
 #define SYS_fallocate 47
 #define SYS_faccessat 48
 #define SYS_chdir 49
@@ -65,7 +59,6 @@
 #define SYS_pipe2 59
 #define SYS_quotactl 60
 #define SYS_getdents64 61
-#define SYS_lseek 62
 #define SYS_read 63
 #define SYS_write 64
 #define SYS_readv 65
@@ -74,24 +67,16 @@
 #define SYS_pwrite64 68
 #define SYS_preadv 69
 #define SYS_pwritev 70
-#define SYS_sendfile 71
-#define SYS_pselect6 72
-#define SYS_ppoll 73
 #define SYS_signalfd4 74
 #define SYS_vmsplice 75
 #define SYS_splice 76
 #define SYS_tee 77
 #define SYS_readlinkat 78
-#define SYS_newfstatat 79
-#define SYS_fstat 80
 #define SYS_sync 81
 #define SYS_fsync 82
 #define SYS_fdatasync 83
 #define SYS_sync_file_range 84
 #define SYS_timerfd_create 85
-#define SYS_timerfd_settime 86
-#define SYS_timerfd_gettime 87
-#define SYS_utimensat 88
 #define SYS_acct 89
 #define SYS_capget 90
 #define SYS_capset 91
@@ -101,24 +86,16 @@
 #define SYS_waitid 95
 #define SYS_set_tid_address 96
 #define SYS_unshare 97
-#define SYS_futex 98
 #define SYS_set_robust_list 99
 #define SYS_get_robust_list 100
-#define SYS_nanosleep 101
 #define SYS_getitimer 102
 #define SYS_setitimer 103
 #define SYS_kexec_load 104
 #define SYS_init_module 105
 #define SYS_delete_module 106
 #define SYS_timer_create 107
-#define SYS_timer_gettime 108
 #define SYS_timer_getoverrun 109
-#define SYS_timer_settime 110
 #define SYS_timer_delete 111
-#define SYS_clock_settime 112
-#define SYS_clock_gettime 113
-#define SYS_clock_getres 114
-#define SYS_clock_nanosleep 115
 #define SYS_syslog 116
 #define SYS_ptrace 117
 #define SYS_sched_setparam 118
@@ -130,7 +107,6 @@
 #define SYS_sched_yield 124
 #define SYS_sched_get_priority_max 125
 #define SYS_sched_get_priority_min 126
-#define SYS_sched_rr_get_interval 127
 #define SYS_restart_syscall 128
 #define SYS_kill 129
 #define SYS_tkill 130
@@ -140,7 +116,6 @@
 #define SYS_rt_sigaction 134
 #define SYS_rt_sigprocmask 135
 #define SYS_rt_sigpending 136
-#define SYS_rt_sigtimedwait 137
 #define SYS_rt_sigqueueinfo 138
 #define SYS_rt_sigreturn 139
 #define SYS_setpriority 140
@@ -166,15 +141,10 @@
 #define SYS_uname 160
 #define SYS_sethostname 161
 #define SYS_setdomainname 162
-#define SYS_getrlimit 163
-#define SYS_setrlimit 164
 #define SYS_getrusage 165
 #define SYS_umask 166
 #define SYS_prctl 167
 #define SYS_getcpu 168
-#define SYS_gettimeofday 169
-#define SYS_settimeofday 170
-#define SYS_adjtimex 171
 #define SYS_getpid 172
 #define SYS_getppid 173
 #define SYS_getuid 174
@@ -185,8 +155,6 @@
 #define SYS_sysinfo 179
 #define SYS_mq_open 180
 #define SYS_mq_unlink 181
-#define SYS_mq_timedsend 182
-#define SYS_mq_timedreceive 183
 #define SYS_mq_notify 184
 #define SYS_mq_getsetattr 185
 #define SYS_msgget 186
@@ -195,7 +163,6 @@
 #define SYS_msgsnd 189
 #define SYS_semget 190
 #define SYS_semctl 191
-#define SYS_semtimedop 192
 #define SYS_semop 193
 #define SYS_shmget 194
 #define SYS_shmctl 195
@@ -225,8 +192,6 @@
 #define SYS_keyctl 219
 #define SYS_clone 220
 #define SYS_execve 221
-#define SYS_mmap 222
-#define SYS_fadvise64 223
 #define SYS_swapon 224
 #define SYS_swapoff 225
 #define SYS_mprotect 226
@@ -246,17 +211,14 @@
 #define SYS_rt_tgsigqueueinfo 240
 #define SYS_perf_event_open 241
 #define SYS_accept4 242
-#define SYS_recvmmsg 243
 #ifdef __riscv
 #define SYS_riscv_flush_icache 259
 #endif
-#define SYS_wait4 260
 #define SYS_prlimit64 261
 #define SYS_fanotify_init 262
 #define SYS_fanotify_mark 263
 #define SYS_name_to_handle_at 264
 #define SYS_open_by_handle_at 265
-#define SYS_clock_adjtime 266
 #define SYS_syncfs 267
 #define SYS_setns 268
 #define SYS_sendmmsg 269
@@ -282,8 +244,61 @@
 #define SYS_pkey_alloc 289
 #define SYS_pkey_free 290
 #define SYS_statx 291
-#define SYS_io_pgetevents 292
 #define SYS_rseq 293
 #define SYS_kexec_file_load 294
+
+/* RV32 has only the versions of these that take 64-bit offsets and times. */
+#ifdef __LP64__
+#define SYS_io_getevents 4
+#define SYS_fcntl 25
+#define SYS_statfs 43
+#define SYS_fstatfs 44
+#define SYS_truncate 45
+#define SYS_ftruncate 46
+#define SYS_lseek 62
+#define SYS_sendfile 71
+#define SYS_pselect6 72
+#define SYS_ppoll 73
+#define SYS_newfstatat 79
+#define SYS_fstat 80
+#define SYS_timerfd_settime 86
+#define SYS_timerfd_gettime 87
+#define SYS_utimensat 88
+#define SYS_futex 98
+#define SYS_nanosleep 101
+#define SYS_timer_gettime 108
+#define SYS_timer_settime 110
+#define SYS_clock_settime 112
+#define SYS_clock_gettime 113
+#define SYS_clock_getres 114
+#define SYS_clock_nanosleep 115
+#define SYS_sched_rr_get_interval 127
+#define SYS_rt_sigtimedwait 137
+#define SYS_getrlimit 163
+#define SYS_setrlimit 164
+#define SYS_gettimeofday 169
+#define SYS_settimeofday 170
+#define SYS_adjtimex 171
+#define SYS_mq_timedsend 182
+#define SYS_mq_timedreceive 183
+#define SYS_semtimedop 192
+#define SYS_mmap 222
+#define SYS_fadvise64 223
+#define SYS_recvmmsg 243
+#define SYS_wait4 260
+#define SYS_clock_adjtime 266
+#define SYS_io_pgetevents 292
+#else
+#define SYS_fcntl64 25
+#define SYS_statfs64 43
+#define SYS_fstatfs64 44
+#define SYS_truncate64 45
+#define SYS_ftruncate64 46
+#define SYS__llseek 62
+#define SYS_sendfile64 71
+#define SYS_mmap2 222
+#define SYS_fadvise64_64 223
+#include <bits/syscall/time64.h>
+#endif
 
 #include <bits/syscall/common.h>

@@ -1,6 +1,7 @@
 /* Entering the program, the kernel and new threads on RISC-V. */
 
 #include "assembly.h"
+#include "riscv.h"
 #include <sys/syscall.h>
 
 #define CLONE_VM 0x100
@@ -39,7 +40,7 @@ FUNCTION(__linux_wait)
     lui t0, %tprel_hi(__due_cancellation)
     add t0, t0, tp
 LABEL(__linux_wait_start)
-    ld t1, %tprel_lo(__due_cancellation)(t0)
+    LOAD_WORD t1, %tprel_lo(__due_cancellation)(t0)
     bnez t1, 1f
     ecall
 LABEL(__linux_wait_end)
@@ -53,7 +54,7 @@ FUNCTION(__linux_clone)
     beqz a0, 1f
     ret
 1:  li s0, 0
-    ld t1, 0(sp)
+    LOAD_WORD t1, 0(sp)
     jalr t1
 END(__linux_clone)
 

@@ -1,4 +1,4 @@
-//! RV64, after the RISC-V ELF psABI.
+//! RV64 and RV32, after the RISC-V ELF psABI.
 
 use super::{
     Architecture, Base, Change, DynamicKinds, Encoding, Field, Formula, Patch, PltCode, Quantity, Rewrite, Slot,
@@ -10,7 +10,7 @@ use crate::object::elf::names::*;
 use crate::target::riscv::{Extensions, FloatAbi};
 use crate::target::{Arch, Target};
 
-pub const ARCHITECTURE: Architecture = Architecture {
+pub const RV64: Architecture = Architecture {
     arch: Arch::Riscv64,
     emulation: "elf64lriscv",
     emulation_aliases: &[],
@@ -19,6 +19,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     interpreter: "/lib/ld-linux-riscv64-lp64d.so.1",
     musl_interpreter: |target| match target.riscv.abi {
         FloatAbi::Double => "/lib/ld-musl-riscv64.so.1",
+        FloatAbi::Single => "/lib/ld-musl-riscv64-sp.so.1",
         FloatAbi::Soft => "/lib/ld-musl-riscv64-sf.so.1",
     },
     is_native: false,
@@ -56,33 +57,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     },
     reserved_slots: 2,
     variant_tag: Some(DT_RISCV_VARIANT_CC),
-    plt: PltCode {
-        header_size: 32,
-        entry_size: 16,
-        tag: None,
-        header: |at, out| {
-            let distance = at.got.wrapping_sub(at.plt);
-            let code = [
-                0x0000_0397 | upper(distance),   // auipc t2, .got.plt
-                0x41c3_0333,                     // sub   t1, t1, t3
-                0x0003_be03 | lower_i(distance), // ld    t3, .got.plt(t2)
-                0xfd43_0313,                     // addi  t1, t1, -(32 + 12)
-                0x0003_8293 | lower_i(distance), // addi  t0, t2, .got.plt
-                0x0013_5313,                     // srli  t1, t1, 1
-                0x0082_b283,                     // ld    t0, 8(t0)
-                0x000e_0067,                     // jr    t3
-            ];
-            out.extend(code.map(u32::to_le_bytes).as_flattened());
-        },
-        // auipc t3, slot; ld t3, slot(t3); jalr t1, t3; nop
-        entry: |at, out| {
-            let distance = at.slot.wrapping_sub(at.entry);
-            let code = [0x0000_0e17 | upper(distance), 0x000e_3e03 | lower_i(distance), 0x000e_0367, NOP];
-            out.extend(code.map(u32::to_le_bytes).as_flattened());
-        },
-        lazy_stub: None,
-        unbound_target: |at| at.plt,
-    },
+    plt: plt::<8>(),
     property_rules: &[],
     features: &[],
     landing_pads: None,
@@ -90,12 +65,74 @@ pub const ARCHITECTURE: Architecture = Architecture {
     nops: &[&[0]],
 };
 
+pub const RV32: Architecture = Architecture {
+    arch: Arch::Riscv32,
+    emulation: "elf32lriscv",
+    emulation_aliases: &["elf32lriscv_ilp32", "elf32lriscv_ilp32f"],
+    script_names: &["riscv", "riscv:rv32"],
+    interpreter: "/lib/ld-linux-riscv32-ilp32d.so.1",
+    musl_interpreter: |target| match target.riscv.abi {
+        FloatAbi::Double => "/lib/ld-musl-riscv32.so.1",
+        FloatAbi::Single => "/lib/ld-musl-riscv32-sp.so.1",
+        FloatAbi::Soft => "/lib/ld-musl-riscv32-sf.so.1",
+    },
+    library_folders: &["=/usr/lib/riscv32-linux-gnu", "=/usr/riscv32-linux-gnu/lib", "=/usr/local/lib", "=/usr/lib"],
+    classify: classify_narrow,
+    range_end_kind: Some(R_RISCV_ADD32),
+    dynamic: DynamicKinds {
+        absolute: R_RISCV_32,
+        slot: R_RISCV_32,
+        module: R_RISCV_TLS_DTPMOD32,
+        module_offset: R_RISCV_TLS_DTPREL32,
+        thread_offset: R_RISCV_TLS_TPREL32,
+        ..RV64.dynamic
+    },
+    plt: plt::<4>(),
+    ..RV64
+};
+
+/// For addresses of so many bytes.
+const fn plt<const WORD: u32>() -> PltCode {
+    PltCode {
+        header_size: 32,
+        entry_size: 16,
+        tag: None,
+        header: |at, out| {
+            let distance = at.got.wrapping_sub(at.plt);
+            let load = WORD.ilog2() << 12;
+            let code = [
+                0x0000_0397 | upper(distance),           // auipc t2, .got.plt
+                0x41c3_0333,                             // sub   t1, t1, t3
+                0x0003_8e03 | load | lower_i(distance),  // ld    t3, .got.plt(t2)
+                0xfd43_0313,                             // addi  t1, t1, -(32 + 12)
+                0x0003_8293 | lower_i(distance),         // addi  t0, t2, .got.plt
+                0x0003_5313 | (16 / WORD).ilog2() << 20, // srli  t1, t1, log2(16 / WORD)
+                0x0002_8283 | load | WORD << 20,         // ld    t0, WORD(t0)
+                0x000e_0067,                             // jr    t3
+            ];
+            out.extend(code.map(u32::to_le_bytes).as_flattened());
+        },
+        // auipc t3, slot; ld t3, slot(t3); jalr t1, t3; nop
+        entry: |at, out| {
+            let distance = at.slot.wrapping_sub(at.entry);
+            let load = WORD.ilog2() << 12;
+            let code = [0x0000_0e17 | upper(distance), 0x000e_0e03 | load | lower_i(distance), 0x000e_0367, NOP];
+            out.extend(code.map(u32::to_le_bytes).as_flattened());
+        },
+        lazy_stub: None,
+        unbound_target: |at| at.plt,
+    }
+}
+
 fn adopt_flags(target: &mut Target, flags: u32) {
     target.riscv.extensions.set(Extensions::COMPRESSED, flags & EF_RISCV_RVC != 0);
-    if flags & EF_RISCV_FLOAT_ABI == 0 {
-        target.riscv.extensions -= Extensions::SINGLE | Extensions::DOUBLE;
-        target.riscv.abi = FloatAbi::Soft;
-    }
+    let (abi, absent) = match flags & EF_RISCV_FLOAT_ABI {
+        0 => (FloatAbi::Soft, Extensions::SINGLE | Extensions::DOUBLE),
+        2 => (FloatAbi::Single, Extensions::DOUBLE),
+        _ => return,
+    };
+    target.riscv.extensions -= absent;
+    target.riscv.abi = abi;
 }
 
 const NOP: u32 = 0x13;
@@ -162,11 +199,12 @@ const UPPER: Encoding = Encoding {
 };
 const U_TYPE: Field = Field::Encoded(&UPPER);
 /// `auipc` and `jalr`
-const CALL: Field = Field::Encoded(&Encoding {
+const BOTH_PARTS: Encoding = Encoding {
     size: 8,
     store: |bytes, value| U_TYPE.store(bytes, value).and(I_TYPE.store(bytes.get_mut(4..)?, value)),
     ..UPPER
-});
+};
+const CALL: Field = Field::Encoded(&BOTH_PARTS);
 
 /// A field that keeps its size, and takes any value modulo that.
 macro_rules! wrapping {
@@ -247,6 +285,18 @@ fn classify(kind: u32) -> Option<Formula> {
         _ => return None,
     };
     Some(Formula { quantity, base, field })
+}
+
+/// Addresses of 32 bits wrap around, so an upper part reaches them all.
+fn classify_narrow(kind: u32) -> Option<Formula> {
+    let formula = classify(kind)?;
+    let field = match formula.field {
+        _ if kind == R_RISCV_32 => Field::Wrapping(4),
+        Field::Encoded(Encoding { size: 4, bits: 32, .. }) => Field::Encoded(&Encoding { bits: 64, ..UPPER }),
+        Field::Encoded(Encoding { size: 8, bits: 32, .. }) => Field::Encoded(&Encoding { bits: 64, ..BOTH_PARTS }),
+        field => field,
+    };
+    Some(Formula { field, ..formula })
 }
 
 fn advise_on_range(Formula { field, base, .. }: Formula, value: i64) -> &'static str {
