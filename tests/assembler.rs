@@ -79,6 +79,7 @@ fn easily_misread_lines_match_gnu_as() {
         (64, ".irpc x,; .byte 1; .endr; .ifc a b,a  b; .byte 2; .endif; .byte 3; .align".into()),
         (64, r".macro m a, b; mov \a,\b, %eax; .endm; m (%rax,%rbx)".into()),
         (64, r#"nop; .fill 8 - (. - .text); .quad .data + 1; .incbin "case.s", 1, 0"#.into()),
+        (32, ".data; .long a, a + 4; .weak a; .equ a, 1; .long a".into()),
         (64, ".weak a; .type a, @gnu_unique_object; .data; a: .quad a".into()),
         (64, r#".section .noinit; .zero 1; .section .data.x,"ax"; nop; .section .text.x,"a"; nop"#.into()),
     ] {
@@ -195,7 +196,7 @@ fn an_8086_gets_no_long_conditional_jump() {
 #[test]
 fn warnings_can_be_fatal() {
     let scratch = Scratch::new();
-    scratch.write("a.s", ".warning \"mind this\"\n").run("tc as a.s");
+    scratch.write("a.s", ".warning \"mind this\"\n").run("tc as a.s; gcc -Werror -c a.s; tc cc -Werror -c a.s");
     for line in ["tc as --fatal-warnings a.s", "tc cc -Wa,--fatal-warnings -c a.s"] {
         assert!(scratch.fail(line).contains("mind this"), "{line}");
     }

@@ -43,7 +43,9 @@ fn every_encoding_that_tc_knows_is_read_and_written_as_by_gnu() {
     for (syntax, directive) in [("att", ".att_syntax"), ("intel", ".intel_syntax noprefix")] {
         let listing = show(&format!("tc objdump -M {syntax}"), "all.o");
         let pairs = first_lines(&listing).into_iter().zip(first_lines(&original));
-        let (ours, theirs): (Vec<_>, Vec<_>) = pairs.filter(|(ours, _)| !ours.starts_with(".byte")).unzip();
+        // tc also reads some encodings whose W bit is reserved.
+        let is_valid = |(ours, theirs): &(&str, &str)| !ours.starts_with(".byte") && !theirs.contains("bad");
+        let (ours, theirs): (Vec<_>, Vec<_>) = pairs.filter(is_valid).unzip();
         assert!(ours.len() > 2000, "{}", ours.len());
 
         let lines: String = ours.iter().enumerate().map(|(number, line)| format!("at{number}: {line}\n")).collect();

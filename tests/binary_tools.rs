@@ -58,7 +58,7 @@ fn addresses_move_and_images_change_format() {
         "--prefix-sections=.in second.o",
         "--prefix-alloc-sections=.init other.o",
         "--add-symbol mark=.text:4,global,function --add-symbol size=0x99 other.o",
-        "--strip-unneeded-symbol=choice --strip-unneeded-symbol=bump other.o",
+        "-N absent --strip-unneeded-symbol=choice --strip-unneeded-symbol=bump other.o",
     ] {
         compare(&scratch, &format!("objcopy {arguments} out; {show}"));
     }

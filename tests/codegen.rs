@@ -438,3 +438,13 @@ fn passing_the_integers_of_a_union_on_bare_metal_needs_no_vector_register() {
         assert!(listing.contains("take") && !registers.iter().any(|name| listing.contains(name)), "{listing}");
     }
 }
+
+#[test]
+fn buffers_are_placed_as_by_gcc() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "char flag, buffer[100];");
+    for Machine { tc, gcc, .. } in [X86_64, I386] {
+        let align = |cc| scratch.run(&format!("{cc} -Os -c a.c; objdump -h a.o | awk '/.bss/ {{ print $7 }}'"));
+        assert_eq!(align(tc), align(gcc));
+    }
+}

@@ -303,3 +303,17 @@ fn flags_that_only_permit_are_taken_and_others_do_their_jobs() {
     assert!(scratch.fail("tc cc -pedantic-errors -c loose.c").contains("int-conversion"));
     assert!(scratch.fail("tc cc -fexceptions -c cleanup.c").contains("-fexceptions"));
 }
+
+/// Linux preprocesses its device trees so.
+#[test]
+fn in_assembly_a_line_that_is_no_directive_is_kept() {
+    let scratch = Scratch::new();
+    scratch
+        .write("a.dts", "#define CELLS 2\nsoc {\n\t#address-cells = <CELLS>;\n#size-cells = <1>;\n# has CELLS\n};\n");
+    let words = |cc: &str| scratch.run(&format!("{cc} -E -P -undef -x assembler-with-cpp a.dts | tr -s ' \\t\\n' ' '"));
+    assert_eq!(words("tc cc").trim(), words("gcc").trim());
+    scratch.write("a.S", "#define X 1\n# it's a comment; with X\n  #another\nnop\n");
+    for arch in ["x86_64", "riscv64", "aarch64"] {
+        scratch.run(&format!("tc cc --target={arch}-elf -c a.S"));
+    }
+}

@@ -171,3 +171,23 @@ fn flags_align_code() {
     }
     assert!(Scratch::new().write("a.c", source).fail("tc cc -falign-loops=many -c a.c").contains("a number"));
 }
+
+/// Linux does not build unless these fold.
+#[test]
+fn the_assertions_of_kernels_fold_as_with_gcc() {
+    let source = "
+        void failed(void), keep(void *);
+        static void handler(void) {}
+        static const unsigned char one[] = {11}, three[] = {1, 2, 3};
+        #define SUM(array) ({ unsigned sum = 0; for (int i = 0; i < sizeof array; i++) sum += array[i]; sum; })
+        void f(void) { if (handler == 0 || SUM(one) != 11 || SUM(three) != 6) failed(); keep(handler); }
+        static struct { void *next, *previous; } list;
+        void h(void) { if ((void *) &list.previous <= (void *) &list || (void *) &list.previous >= (void *) (&list + 1)) failed(); }
+        __attribute__((cold)) void g(void) { if (SUM(one) != 11 || SUM(three) != 6) failed(); }";
+    for machine in MACHINES {
+        for compiler in [machine.gcc, machine.tc] {
+            let flags = "-O2 -ffreestanding -fno-delete-null-pointer-checks -fno-strict-overflow";
+            assert_eq!(callees(compiler, flags, source), "keep", "{compiler}");
+        }
+    }
+}

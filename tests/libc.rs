@@ -33,15 +33,17 @@ fn agrees_with_glibc(name: &str, peer: Machine, machines: &[Machine]) {
 }
 
 macro_rules! as_on_glibc {
-    ($($name:ident)*) => {$(
+    ($machines:expr => $($name:ident)*) => {$(
         #[test]
         fn $name() {
-            agrees_with_glibc(stringify!($name), X86_64, &[&MACHINES[..], &[RISCV32]].concat());
+            agrees_with_glibc(stringify!($name), X86_64, &$machines);
         }
     )*};
 }
 
-as_on_glibc!(heap network patterns streams strings system text threads time);
+as_on_glibc!([&MACHINES[..], &[RISCV32]].concat() => heap patterns streams strings text threads time);
+// On RV32, QEMU 7 lacks the 64-bit time limits of sockets, and maps the wrong part of a file beyond 4 GiB.
+as_on_glibc!(MACHINES => network system);
 
 /// The sizes of `long` and `long double` show here.
 #[test]

@@ -338,3 +338,28 @@ fn a_bare_link_supplies_routines_to_libraries_as_to_programs() {
         assert_eq!(scratch.run(&format!("tc ld {kind} a.o; nm -u a.out")), "", "{kind}");
     }
 }
+
+/// The scripts of UEFI programs start with `.hash`, to keep their code off address 0.
+#[test]
+fn a_bare_link_makes_both_hash_tables() {
+    compare(&scratch(), "-shared start.o", "readelf -SW a.out | grep -oE '[.a-z]*[.]hash' | sort");
+}
+
+#[test]
+fn an_i386_image_that_moves_may_start_in_real_mode() {
+    let scratch = Scratch::new();
+    scratch.write("a.s", ".code16; .globl _start; _start: lgdt table; table: nop\n").run("as --32 a.s -o a.o");
+    compare(&scratch, "-melf_i386 -pie -Ttext=0xf800 a.o", "objdump -s -j .text a.out");
+}
+
+/// As that of memtest86+ does.
+#[test]
+fn a_script_may_name_dynamic_relocations_by_their_sections() {
+    let scratch = Scratch::new();
+    scratch.write("a.s", ".data; here: .quad here, here + 8\n").run("as a.s -o a.o");
+    let kept = [".dynsym", ".dynstr", ".hash", ".gnu.hash", ".dynamic", ".rela.data", ".data", ".got.plt"];
+    let rules = kept.map(|name| format!("{name} : {{ *({name}) }}")).join(" ");
+    scratch.write("a.ld", format!("SECTIONS {{ {rules} /DISCARD/ : {{ *(*) }} }}"));
+    let count = compare(&scratch, "-shared -T a.ld a.o", "readelf -Dr a.out | grep -c RELATIVE");
+    assert_eq!(count, "links\n2\n");
+}

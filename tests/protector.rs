@@ -80,3 +80,13 @@ fn a_kernel_brings_its_own_guard() {
         .run("tc cc --target=kernel -fstack-protector-all -c a.c; nm a.o | cut -c10-; objdump -r a.o | grep -c guard");
     assert_eq!(symbols, "U __stack_chk_fail\nD __stack_chk_guard\nT start\n2\n");
 }
+
+/// Linux leaves the protector out if this fails.
+#[test]
+fn an_unused_array_is_guarded_without_optimisation() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "int f(void) { char unused[200]; return 3; }");
+    for cc in ["gcc", "tc cc"] {
+        assert!(scratch.run(&format!("{cc} -S -mcmodel=kernel -fno-PIE -fstack-protector a.c -o -")).contains("%gs"));
+    }
+}

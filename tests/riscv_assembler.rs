@@ -201,6 +201,8 @@ fn bad_input_is_refused_with_its_place() {
         ("lui a0, %lo(x)", "no relocation"),
         ("j 1f; .skip 1 << 20; 1:", "cannot reach"),
         (".option arch, rv64i; mul a0, a0, a0", "needs the M extension"),
+        (".option arch, +zvkb", "no instructions of the extension 'zvkb'"),
+        ("vid.v v1; .option arch, +zve64x; vid.v v1", "needs the Zve32x extension"),
         (".option pop", "no '.option push'"),
         (".code32", "unknown directive"),
     ];

@@ -13,7 +13,7 @@ use crate::diag::{self, Diagnostics, Loc, Reported};
 use crate::id::Id;
 use crate::isa::aarch64::relocation as aarch64;
 use crate::isa::riscv::relocation as riscv;
-use crate::isa::{Buffer, Fixup, Modifier, PsAbi, Reading, Rewrite};
+use crate::isa::{Buffer, Fixup, Modifier, PsAbi, Reading, Ref, Rewrite, Value};
 use crate::object::elf::Machine;
 use crate::object::elf::names::STO_VARIANT_CONVENTION;
 use crate::object::{self, Binding, Group, Object, Place, Relocation, SectionId, SymbolId};
@@ -197,6 +197,17 @@ impl Writer<'_> {
         }
     }
 
+    /// A weak symbol that is a number stays a symbol, since another object may give it another number.
+    fn target_of(&self, value: &Value) -> Result<Sum, String> {
+        let sum = self.assembler.evaluate_for_linker(value)?;
+        let Ref::Symbol(index) = value.target else { return Ok(sum) };
+        let symbol = SymbolRef(index);
+        if sum.constant().is_none() || self.assembler.symbols[symbol].binding != Some(Binding::Weak) {
+            return Ok(sum);
+        }
+        Ok(Sum { plus: Some(Term { symbol, place: None }), addend: value.addend, ..sum })
+    }
+
     /// Fills in a field, or adds the relocation that will.
     fn resolve(
         &mut self,
@@ -208,7 +219,7 @@ impl Writer<'_> {
         let assembler = self.assembler;
         let field = fixup.field;
         let offset = fixup.offset as i64;
-        let Sum { plus, minus, mut addend, modifier } = assembler.evaluate_for_linker(&fixup.value)?;
+        let Sum { plus, minus, mut addend, modifier } = self.target_of(&fixup.value)?;
         let has_fixed_distances =
             !assembler.streams_of(&assembler.sections[section.index()]).any(|stream| stream.is_relaxable);
         let mut is_relative = field.is_relative();

@@ -276,6 +276,14 @@ impl<'a> Joiner<'a> {
             return self.unit.common(id, data.size, symbol.align.max(1).into());
         }
         self.open(symbol, self.usual_for(data), symbol.name.as_deref().filter(|_| self.options.data_sections));
+        // Objects that a program gathers in a section of its own must follow each other without gaps.
+        let may_be_padded = symbol.section.is_none() && symbol.name.is_some() && is_zero(data);
+        if let Some(align) = self.options.target.data_model().buffer_align
+            && may_be_padded
+            && data.size >= align
+        {
+            self.unit.align(align);
+        }
         self.unit.define(id);
         let pieces = if is_zero(data) { &[] } else { &data.pieces[..] };
         if let Some(name) = symbol.section.as_deref().filter(|_| !pieces.is_empty())

@@ -50,7 +50,7 @@ impl Compilation<'_> {
             if *is_error {
                 self.diagnostics.error(loc, message);
             } else {
-                self.diagnostics.warn(Warning::AttributeWarning, loc, message);
+                self.diagnostics.warn(Warning::WarnedCall, loc, message);
             }
             self.diagnostics.note(user.loc, format!("it is left in the code of '{}'", diag::text(name_of(user))));
         }

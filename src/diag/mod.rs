@@ -140,7 +140,16 @@ impl Diagnostics {
 
     #[cold]
     pub fn warn(&mut self, warning: Warning, loc: Loc, message: impl AsRef<str>) {
-        let level = self.level(warning, loc);
+        self.warn_at(self.level(warning, loc), warning, loc, message);
+    }
+
+    /// For the assembler, whose warnings `-Werror` leaves as they are, as with gcc.
+    #[cold]
+    pub fn only_warn(&mut self, loc: Loc, message: impl AsRef<str>) {
+        self.warn_at(self.level(Warning::Unnamed, loc).min(Level::Warning), Warning::Unnamed, loc, message);
+    }
+
+    fn warn_at(&mut self, level: Level, warning: Warning, loc: Loc, message: impl AsRef<str>) {
         let name = warning.name();
         let option = match (level, name) {
             (Level::Error, "") => Some("-Werror".into()),

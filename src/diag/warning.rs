@@ -34,7 +34,7 @@ warnings! {
     Unnamed "" Always,
     Violation "" AsViolation,
     Attributes "attributes" Always,
-    AttributeWarning "attribute-warning" Always,
+    WarnedCall "attribute-warning" Always,
     BuiltinMacroRedefined "builtin-macro-redefined" Always,
     CoverageMismatch "coverage-mismatch" Always,
     MissingProfile "missing-profile" Always,

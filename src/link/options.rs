@@ -163,7 +163,7 @@ pub struct Options {
     /// Archives whose symbols are not exported.
     pub excluded_libraries: Vec<Name>,
     pub symbolic: Symbolic,
-    pub has_sysv_hash: bool,
+    pub omits_sysv_hash: bool,
     pub omits_gnu_hash: bool,
     pub binds_now: bool,
     /// `DF_1_*`

@@ -223,7 +223,7 @@ impl<'a> Context<'a> {
         defined.map(|data| data.size).or(self.symbols[id].hints.size)
     }
 
-    fn room_at(&self, graph: &Graph, address: Address) -> Option<Bits> {
+    pub fn room_at(&self, graph: &Graph, address: Address) -> Option<Bits> {
         let Address { base, offset: offset @ 0.. } = address else { return None };
         let size = match base {
             Base::Slot(slot) => graph.function.slots[slot].size,
@@ -244,12 +244,16 @@ impl<'a> Context<'a> {
         ["memset", "memcpy", "memmove"].into_iter().all(|name| self.may_call(name, false))
     }
 
-    /// On bare metal, an object may well be at address zero.
+    /// On bare metal, an object may well be at address zero. As in gcc, a function that is defined here is taken not
+    /// to be: Linux asserts that as it is compiled.
     pub fn is_never_null(&self, graph: &Graph, address: Address) -> bool {
         let is_hosted = self.options.is_hosted && !graph.function.requests.contains(Requests::NULL_CHECKS);
         match address.base {
             Base::Slot(_) => address.offset >= 0,
-            Base::Symbol(symbol) => address.offset >= 0 && is_hosted && self.is_settled(symbol.id),
+            Base::Symbol(symbol) => {
+                let is_function = self.symbols[symbol.id].kind == SymbolKind::Function;
+                address.offset >= 0 && (is_hosted || is_function) && self.is_settled(symbol.id)
+            }
             Base::Value(_) => false,
         }
     }

@@ -28,6 +28,8 @@ pub struct DataModel {
     pub largest_vector_align: u32,
     /// A variable that is an array of at least 16 bytes, or of variable length, is aligned to 16.
     pub aligns_large_arrays: bool,
+    /// As with gcc, a variable of zeros that is at least this large is placed at a multiple of it. No code relies on that.
+    pub buffer_align: Option<u64>,
     /// The type of a bit-field without a name counts for the alignment of its struct.
     pub unnamed_bit_fields_align: bool,
     /// The elements of an array of length 0 count for the registers that its struct is passed in.
@@ -43,6 +45,7 @@ const X86_64: DataModel = DataModel {
     largest_scalar_align: 16,
     largest_vector_align: u32::MAX,
     aligns_large_arrays: true,
+    buffer_align: Some(32),
     unnamed_bit_fields_align: false,
     classifies_empty_arrays: true,
     always_uses_x87: false,
@@ -55,6 +58,7 @@ const I386: DataModel = DataModel {
     largest_scalar_align: 4,
     largest_vector_align: u32::MAX,
     aligns_large_arrays: false,
+    buffer_align: Some(32),
     unnamed_bit_fields_align: false,
     classifies_empty_arrays: false,
     always_uses_x87: true,
@@ -67,6 +71,7 @@ const AARCH64: DataModel = DataModel {
     largest_scalar_align: 16,
     largest_vector_align: 16,
     aligns_large_arrays: false,
+    buffer_align: None,
     unnamed_bit_fields_align: true,
     classifies_empty_arrays: false,
     always_uses_x87: false,
@@ -82,6 +87,7 @@ const RISCV: DataModel = DataModel {
     largest_scalar_align: 16,
     largest_vector_align: u32::MAX,
     aligns_large_arrays: false,
+    buffer_align: None,
     unnamed_bit_fields_align: false,
     classifies_empty_arrays: false,
     always_uses_x87: false,

@@ -31,9 +31,11 @@ bitflags::bitflags! {
         /// Finer invalidation of translations.
         const SVINVAL = 1 << 13;
         const VECTOR = 1 << 14;
+        /// The least of V's subsets for small processors. tc allows every vector instruction with it.
+        const ZVE32X = 1 << 15;
         /// A processor has one of these two.
-        const RV32 = 1 << 15;
-        const RV64 = 1 << 16;
+        const RV32 = 1 << 16;
+        const RV64 = 1 << 17;
     }
 }
 
@@ -77,8 +79,12 @@ const DESCRIPTIONS: &[Description] = descriptions! {
     Extensions::ZBB, "Zbb", "zbb", 1, 0;
     Extensions::ZBC, "Zbc", "zbc", 1, 0;
     Extensions::ZBS, "Zbs", "zbs", 1, 0;
+    Extensions::ZVE32X, "Zve32x", "zve32x", 1, 0;
     Extensions::SVINVAL, "Svinval", "svinval", 1, 0;
 };
+
+/// Those whose instructions and registers tc takes without being asked, or that have none.
+const ALWAYS_ALLOWED: &str = "i h zicsr zifencei zihintpause zicntr zihpm zvl smaia ssaia smstateen sscofpmf sstc";
 
 /// Which floating-point arguments travel in floating-point registers. Numbered as in `e_flags`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -172,8 +178,14 @@ impl Extensions {
     pub fn changed(self, change: &str) -> Result<Self> {
         let one = || Self::listed(&change[1..]);
         Ok(match change.as_bytes() {
-            [b'+', ..] => self | one()?,
-            b"-v" => self - Self::VECTOR,
+            [b'+', ..] => {
+                // Builds try this to learn whether the assembler has an extension's instructions.
+                let name = change[1..].split(char::is_numeric).next().unwrap_or_default();
+                let is_known = !one()?.is_empty() || ALWAYS_ALLOWED.split(' ').any(|known| known == name);
+                ensure!(is_known, "tc has no instructions of the extension '{}'", &change[1..]);
+                self | one()?
+            }
+            b"-v" => self - Self::VECTOR - Self::ZVE32X,
             b"-d" => self - Self::DOUBLE - Self::VECTOR,
             b"-f" => self - Self::SINGLE - Self::DOUBLE - Self::VECTOR,
             [b'-', ..] => self - one()?,
@@ -202,6 +214,8 @@ impl Extensions {
     }
 
     fn with_long_name(name: &str) -> Self {
+        // The digits in the names of V's subsets have gone with the version.
+        let name = if name == "zve" { "zve32x" } else { name };
         DESCRIPTIONS.iter().find(|row| row.title.eq_ignore_ascii_case(name)).map_or(Self::empty(), |row| row.extension)
     }
 
@@ -214,7 +228,7 @@ impl Extensions {
             'd' | 'q' => Self::SINGLE | Self::DOUBLE,
             'c' => Self::COMPRESSED,
             'b' => Self::ZBA | Self::ZBB | Self::ZBS,
-            'v' => Self::VECTOR | Self::SINGLE | Self::DOUBLE,
+            'v' => Self::VECTOR | Self::ZVE32X | Self::SINGLE | Self::DOUBLE,
             'i' | 'h' | 'p' | '0'..='9' => Self::empty(),
             _ => bail!("unknown RISC-V extension '{letter}'"),
         })

@@ -80,6 +80,14 @@ __attribute__((noinline)) static int has_usual_frame(void *outer) {
     return frame[0] == outer && frame[1] == __builtin_return_address(0);
 }
 
+/* Some instructions work only on the link register. */
+__attribute__((noinline)) static long through_link(long value) {
+    register long link __asm__("x30") = value;
+    __asm__("add %0, %0, 5" : "+r"(link));
+    __asm__("mov %0, x30" : "=r"(value) : "r"(link));
+    return value;
+}
+
 int main(int count, char **arguments) {
     register void *sp __asm__("sp");
     void *stack;
@@ -87,6 +95,7 @@ int main(int count, char **arguments) {
     system_call(64, 1, (long)"written\n", 8);
     constants(3);
     memory();
+    printf("%ld\n", through_link(37));
     floats(6.25, 3, 0.1L);
     printf("%d %d %d\n", compare(1, 2), compare(2, 2), compare(3, 2));
     printf("%ld %d %d\n", clobbers(2, 3, 4), is_odd(7), is_odd(8));

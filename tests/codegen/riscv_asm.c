@@ -71,12 +71,21 @@ __attribute__((noinline)) static int has_usual_frame(void *stack) {
     return frame == stack && frame[-1] == __builtin_return_address(0);
 }
 
+/* Some instructions work only on the link register. */
+__attribute__((noinline)) static long through_link(long value) {
+    register long link __asm__("ra") = value;
+    __asm__("addi %0, %0, 5" : "+r"(link));
+    __asm__("mv %0, ra" : "=r"(value) : "r"(link));
+    return value;
+}
+
 int main(void) {
     register void *sp __asm__("sp");
     void *stack, *thread;
     system_call(64, 1, (long)"written\n", 8);
     constants(3);
     memory();
+    printf("%ld\n", through_link(37));
     floats(6.25, 3);
     printf("%ld %ld %d %d\n", early(20, 3), clobbers(2, 3, 4), is_odd(7), is_odd(8));
     __asm__ volatile("mv %0, %2\n\tmv %1, tp" : "=r"(stack), "=r"(thread) : "r"(sp));

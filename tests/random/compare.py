@@ -28,7 +28,7 @@ GCC_FLAGS = "-frounding-math -fexcess-precision=standard"
 GCC_LIKE_RV32 = f"i686-linux-gnu-gcc {GCC_FLAGS} -msse2 -mfpmath=sse -funsigned-char -malign-double -mlong-double-128"
 LEVELS = ["-O0", "-Og -fPIC -g", "-Os", "-O1", "-O2", "-O2 -flto -g"]
 PASSES = """inline inline-recursion tail-recursion arguments call-hoisting
-    sroa sroa-calls library-calls loop-rotation jump-threading dead-store if-conversion constant-division
+    sroa sroa-calls library-calls loop-rotation jump-threading dead-ends dead-store if-conversion constant-division
     value-ranges restrict unrolling-short unrolling scalar-promotion unswitching final-values versioning
     versioning-indices loop-idioms vectorize vectorize-blocks predictive-commoning
     partial-redundancy conditional-constants code-hoisting reassociation range-tests unroll-and-jam

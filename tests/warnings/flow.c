@@ -24,3 +24,5 @@ int in_loop(void) { int a; for (int i = 0;; i++) { if (i) return a; a = next(); 
 int after_label(void) { int a, i = 0; again: if (i++) return a; a = 1; goto again; }
 int dead(void) { int a; if (0) return a; return 0 && a; }
 int by_asm(void) { int a; __asm__("" : "=r"(a)); return a; }
+int sized(int n) { struct { char head[n]; int tail; } *p; __typeof__(*p) *q = 0; return sizeof *p + !q; }
+int exposed(void) { int a; if (next()) return a; fill(&a); return a; }

@@ -360,6 +360,7 @@ pub const TABLE: Table<Settings> = Table {
 
         // These choose among forms of the debugging information, or leave out what tc never writes.
         harmless("-fno-dwarf2-cfi-asm -gstrict-dwarf -gno-* -gcolumn-info -gz -gz=* -fvar-tracking* -fno-var-tracking*"),
+        harmless("-femit-struct-debug-baseonly -femit-struct-debug-reduced"),
         harmless("-fdebug-types-section -fno-merge-debug-strings -feliminate-unused-debug-* -fno-working-directory"),
         // These add or remove remarks that no program reads.
         harmless("-fident -fno-ident -Qn -fverbose-asm -frecord-gcc-switches -grecord-gcc-switches"),

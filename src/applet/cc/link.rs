@@ -188,7 +188,7 @@ impl Settings {
             _ => None,
         };
         if !chosen.is_flat {
-            arguments.extend(words(["--eh-frame-hdr"]));
+            arguments.extend(words(["--eh-frame-hdr", "--hash-style=gnu"]));
         }
         if !chosen.has_no_start_files {
             if let Some(start) = start {

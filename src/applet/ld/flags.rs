@@ -116,7 +116,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-Bsymbolic", "bind a library to its own symbols", |s, _| set(&mut s.options.symbolic, Symbolic::All)),
         flag("-Bsymbolic-functions", "bind it to its own functions", |s, _| set(&mut s.options.symbolic, Symbolic::Functions)),
         flag("-Bno-symbolic", "do neither", |s, _| set(&mut s.options.symbolic, Symbolic::Nothing)),
-        flag("--hash-style=", "gnu, sysv or both", hash_style),
+        flag("--hash-style=", "gnu, sysv or both (the default)", hash_style),
         flag("-z+", "see the keywords below", keyword),
 
         flag("-T+ --script=", "lay out by this script", |s, v| s.add(Source::Script(v.into()))),
@@ -338,7 +338,7 @@ fn run_path(settings: &mut Settings, word: &OsStr) -> Result<()> {
 
 fn hash_style(settings: &mut Settings, word: &OsStr) -> Result<()> {
     ensure!(word == "gnu" || word == "sysv" || word == "both", "expected gnu, sysv or both");
-    settings.options.has_sysv_hash = word != "gnu";
+    settings.options.omits_sysv_hash = word == "gnu";
     settings.options.omits_gnu_hash = word == "sysv";
     Ok(())
 }

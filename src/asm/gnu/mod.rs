@@ -20,7 +20,7 @@ mod sections;
 mod substitution;
 mod symbols;
 #[cfg(test)]
-mod table_tests;
+mod tests;
 mod x86;
 mod x86_arch;
 mod x86_dialect;
@@ -39,7 +39,7 @@ use super::files::{Files, Paths};
 use super::section::{Identity, SectionSpec};
 use super::stream::Position;
 use super::symbol::{SymbolRef, Symbols};
-use crate::diag::{self, Diagnostics, Level, Loc, Reported, SourceId, Warning};
+use crate::diag::{self, Diagnostics, Level, Loc, Reported, SourceId};
 use crate::isa::x86::{Reg, Syntax};
 use crate::object::Object;
 use crate::target::Target;
@@ -332,7 +332,7 @@ impl<'a> Parser<'a> {
         match self.state.warnings {
             Some(Level::Ignored) => {}
             Some(Level::Error) => _ = self.diagnostics.error(self.loc, message),
-            _ => self.diagnostics.warn(Warning::Unnamed, self.loc, message),
+            _ => self.diagnostics.only_warn(self.loc, message),
         }
     }
 

@@ -27,6 +27,7 @@ impl Dialect for Aarch64 {
     const NEEDS_PLAIN_ADDRESSES: bool = true;
     const DISPENSABLE: RegSet = registers::DISPENSABLE;
     const EMITTERS_OWN: Option<Reg> = Some(registers::x(16));
+    const LINK_REGISTER: Option<Reg> = Some(registers::LR);
 
     fn takes_number(letter: u8, number: i64) -> Option<bool> {
         let moves = [Immediate::Moved, Immediate::MovedInverse, Immediate::Bitmask];

@@ -2,7 +2,7 @@
 
 use super::{Dialect, EVERY_REGISTER, Named};
 use crate::codegen::mir::{RegSet, RegisterFile};
-use crate::ir::{Function, InlineAsm};
+use crate::ir::{AsmOperand, Function, InlineAsm};
 
 /// A constraint, such as `=&r,m`, taken apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -167,8 +167,12 @@ pub fn spared_registers<M: Dialect>(asm: &InlineAsm, file: &RegisterFile) -> Reg
 /// The registers that a function's statements overwrite by name, whether or not an allocator manages them.
 pub fn overwritten_registers<M: Dialect>(function: &Function) -> RegSet {
     let names = function.asms.iter().flat_map(|asm| {
-        let outputs = asm.operands.iter().filter(|operand| Constraint::new(&operand.constraint).is_output);
-        outputs.flat_map(|output| &output.register).chain(&asm.clobbers)
+        let is_written = |operand: &&AsmOperand| {
+            let named = operand.register.as_ref().and_then(|name| M::named(name));
+            let fills_link = operand.is_assigned && named == M::LINK_REGISTER.map(Named::Dedicated);
+            fills_link || Constraint::new(&operand.constraint).is_output
+        };
+        asm.operands.iter().filter(is_written).flat_map(|operand| &operand.register).chain(&asm.clobbers)
     });
     names.fold(RegSet::EMPTY, |all, name| match M::named(name) {
         Some(Named::Register(reg) | Named::Dedicated(reg)) => all | reg,

@@ -44,6 +44,8 @@ pub trait Dialect: Machine {
     const DISPENSABLE: RegSet;
     /// A dedicated register that the emitter writes at will.
     const EMITTERS_OWN: Option<Reg> = None;
+    /// The dedicated register for the return address, which is free once the frame has saved it.
+    const LINK_REGISTER: Option<Reg> = None;
 
     /// Those that calls preserve, and that some instructions demand.
     fn demanded_registers(_: &RegisterFile) -> RegSet {
@@ -114,6 +116,15 @@ pub struct Statement {
     /// `None` for one that the template cannot mention.
     operands: Vec<Option<Shown>>,
     labels: Vec<Label>,
+    detours: Vec<Detour>,
+}
+
+/// An operand that the template wants in the link register, and that the allocator has in another.
+struct Detour {
+    allocated: Shown,
+    wanted: Shown,
+    is_input: bool,
+    is_output: bool,
 }
 
 /// What the template writes for an operand.

@@ -135,6 +135,10 @@ impl<M: Dialect> Selector<'_, M> {
             operand.register.as_ref().filter(|_| !allowed.registers.is_empty() || allowed.special.is_some())
         {
             let place = self.named_place(name, operand.loc)?;
+            let has_one_end = asm.labels.is_empty() && asm.exits.is_empty();
+            if self.link_register_of(operand).is_some() && has_one_end {
+                return Ok(Choice::Registers(self.registers.general - clobbers));
+            }
             if matches!(place, Choice::Dedicated(_)) && operand.is_assigned && constraint.is_read {
                 let message = format!(
                     "tc cannot put a value in '{}' for an 'asm'; move it there in the template",
@@ -162,6 +166,13 @@ impl<M: Dialect> Selector<'_, M> {
             _ if !registers.is_empty() => Choice::Registers(registers),
             _ => return Err(impossible(operand, "is impossible for its operand")),
         })
+    }
+
+    /// The link register, if the operand is a variable that the program keeps there.
+    pub(super) fn link_register_of(&self, operand: &AsmOperand) -> Option<Reg> {
+        let named = M::named(operand.register.as_ref()?)?;
+        let fits = operand.ty.size() <= self.registers.word_size;
+        M::LINK_REGISTER.filter(|&link| named == Named::Dedicated(link) && operand.is_assigned && fits)
     }
 
     /// Whether an instruction can name the symbol with no register's help. i386 has no addresses relative to the code.

@@ -1,6 +1,6 @@
 //! Selects a statement in three steps, between which a target sees to its special places.
 
-use super::{Choice, Dialect, Plan, Shown, Statement};
+use super::{Choice, Detour, Dialect, Plan, Shown, Statement};
 use crate::asm;
 use crate::codegen::address::{Addressing, Memory};
 use crate::codegen::emit::unit_symbol;
@@ -56,9 +56,22 @@ where
         if !labels.is_empty() {
             self.code.end_block(Flow::Branch, &labels);
         }
+        let mut detours = Vec::new();
+        for (plan, operand) in plans.iter_mut().zip(&self.function.asms[asm].operands) {
+            if let (Some(link), Some(allocated @ Shown::Register(..))) = (self.link_register_of(operand), plan.shown) {
+                let wanted = *plan.shown.insert(Shown::Dedicated(link, plan.ty));
+                detours.push(Detour { allocated, wanted, is_input: plan.input.is_some(), is_output: plan.is_output });
+            }
+        }
         let shown =
             |plan: &Plan<_>| if let Choice::Matched(output) = plan.choice { plans[output].shown } else { plan.shown };
-        self.tables.statements.push(Statement { asm, loc, operands: plans.iter().map(shown).collect(), labels });
+        self.tables.statements.push(Statement {
+            asm,
+            loc,
+            operands: plans.iter().map(shown).collect(),
+            labels,
+            detours,
+        });
     }
 
     /// Leaves each output where `Op::AsmOutput` finds it.

@@ -17,6 +17,8 @@ pub trait Spelling {
     const SET_NUMBER: &'static str;
     /// The mnemonic of an unconditional jump.
     const JUMP: &'static str;
+    /// That which copies its second register to its first, on a target with a link register.
+    const COPY: &'static str = "mov";
 
     /// What `%v` before a mnemonic stands for, if the target has that.
     fn vector_prefix(&self) -> Option<&'static str> {
@@ -47,7 +49,13 @@ where
             let number = format!("{}{index:06}", self.function.symbol.0 + 1);
             let mut expansion =
                 Expansion { emitter: self, asm, statement, registers, number, rest: &asm.template, text: Vec::new() };
+            for detour in statement.detours.iter().filter(|detour| detour.is_input) {
+                expansion.copy(detour.wanted, detour.allocated);
+            }
             expansion.run().map_err(|message| Fault::new(statement.loc, message))?;
+            for detour in statement.detours.iter().filter(|detour| detour.is_output) {
+                expansion.copy(detour.allocated, detour.wanted);
+            }
             expansion.join_exits();
             expansion.text
         };
@@ -105,6 +113,14 @@ where
             }
         }
         Ok(())
+    }
+
+    fn copy(&mut self, to: Shown, from: Shown) {
+        self.text.extend(format!("\n\t{} ", Emitter::<M>::COPY).bytes());
+        self.write(to, None);
+        self.text.extend(b", ");
+        self.write(from, None);
+        self.text.extend(b"\n\t");
     }
 
     /// The label of an exit, counted from 1. Exit 0 is where they all meet again.

@@ -1,7 +1,7 @@
 //! The stack protector: keeps a secret word, the canary, above a function's arrays, and checks it on the way out.
 
 use super::Builder;
-use crate::codegen::analysis::Analysis;
+use crate::codegen::analysis::{Analysis, Mentions};
 use crate::id::Id;
 use crate::ir::{
     Access, Base, Block, BlockId, Condition, Coverage, Function, Guard, Holds, Inst, Op, Sign, Slot, SlotId, Type,
@@ -30,8 +30,10 @@ pub fn needed_guard(function: &Function, analysis: &Analysis) -> Option<Guard> {
         Coverage::Buffers => slot.holds == Holds::Buffer,
         _ => slot.scalar.is_none() && !slot.is_in_transit,
     };
+    // As in gcc, unoptimised code guards even an array that it never uses. Linux tests the flag with one.
+    let is_there = |mentions: &Mentions| mentions.any() || !function.is_optimized;
     let is_needed = coverage == Coverage::All
-        || function.slots.iter().zip(&analysis.slots).any(|(slot, mentions)| mentions.any() && is_exposed(slot))
+        || function.slots.iter().zip(&analysis.slots).any(|(slot, mentions)| is_there(mentions) && is_exposed(slot))
         || function.insts.iter().any(|inst| matches!(inst.op, Op::Alloca { .. }));
     is_needed.then_some(guard)
 }

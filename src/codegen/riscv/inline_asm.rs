@@ -23,6 +23,7 @@ impl Dialect for Riscv {
     const NEEDS_PLAIN_ADDRESSES: bool = true;
     const DISPENSABLE: RegSet = registers::DISPENSABLE;
     const EMITTERS_OWN: Option<Reg> = Some(registers::RA);
+    const LINK_REGISTER: Option<Reg> = Some(registers::RA);
 
     fn allow(
         letter: u8,
@@ -75,6 +76,7 @@ impl Spelling for Emitter<'_> {
     const HAS_DIALECTS: bool = false;
     const SET_NUMBER: &'static str = "li %0, #";
     const JUMP: &'static str = "j";
+    const COPY: &'static str = "mv";
 
     /// `%z` writes zero as its register, and `%i` writes the `i` that a mnemonic needs for a constant.
     fn spell(

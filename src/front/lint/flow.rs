@@ -238,6 +238,16 @@ impl<'a, 's> Flow<'a, 's> {
         }
     }
 
+    /// gcc seldom suspects a variable whose address is taken.
+    fn expose(&mut self, place: ExprId) {
+        if let ExprKind::Local(slot) = self.sema.kind(self.sema.root_of(place).0)
+            && let variable @ Variable::Read { is_certain: false, .. } = &mut self.variables[slot.index()]
+        {
+            *variable = Variable::Set;
+        }
+        self.write(place);
+    }
+
     /// For an expression whose value is not needed.
     fn effect(&mut self, mut expr: ExprId) {
         while let ExprKind::Convert(inner) = self.sema.kind(expr) {
@@ -256,7 +266,7 @@ impl<'a, 's> Flow<'a, 's> {
                 this.variables[slot.index()] = Variable::Read { loc, repetition: this.repetition, is_certain };
             }
             ExprKind::Convert(operand) if this.sema.class(expr) == Class::Void => this.effect(operand),
-            ExprKind::AddressOf(place) => this.write(place),
+            ExprKind::AddressOf(place) => this.expose(place),
             ExprKind::Assign { target, value } | ExprKind::Copy { target, value, .. } => {
                 this.value(value);
                 this.write(target);

@@ -90,7 +90,12 @@ impl Preprocessor<'_> {
         let outcome = match Directive::named(self.names.bytes(word.name)) {
             Some(directive) => self.known_directive(directive, hash, word.loc),
             None if word.kind == Kind::EndOfLine => Ok(()),
-            // In assembly, `#` also opens a comment.
+            // In assembly, `#` also opens a comment, and in a device tree a name. So the line is ordinary text.
+            None if self.syntax == Syntax::Assembly && word.kind == Kind::Identifier => {
+                self.in_directive = false;
+                self.pending.extend([word, Token { kind: Kind::Hash, ..hash }]);
+                Ok(())
+            }
             None if self.syntax == Syntax::Assembly => Ok(()),
             None if word.kind == Kind::Number => self.line(word),
             None if self.names[word.name].keyword == Kind::Stray => self.reject_stray(word.word()),

@@ -91,7 +91,7 @@ pub fn measure(sema: &mut Sema, keyword: Kind, measured: Measured, loc: Loc) -> 
     if !sema.has_variable_size(ty) {
         return Ok(size);
     }
-    sizes.extend(operand);
+    sizes.extend(operand.filter(|&operand| !sema.only_designates(operand)));
     Ok(sema.after(sizes, size))
 }
 

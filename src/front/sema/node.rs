@@ -242,6 +242,17 @@ impl Sema<'_> {
         nested::trampoline(self, place, pointer).unwrap_or_else(|| self.add(ExprKind::AddressOf(place), pointer, loc))
     }
 
+    /// Whether it only follows pointers and selects members, from a variable that is not volatile. Such an operand of
+    /// `sizeof` or `typeof` need not be evaluated, and programs rely on that: they name pointers that are not yet set.
+    pub fn only_designates(&self, expr: ExprId) -> bool {
+        match self.kind(self.root_of(expr).0) {
+            _ if self.ty(expr).has(Qualifiers::VOLATILE) => false,
+            ExprKind::Local(_) => true,
+            ExprKind::Deref { pointer, .. } => self.only_designates(pointer),
+            _ => false,
+        }
+    }
+
     /// What is left of an expression without its member selections, and the sum of their offsets.
     #[inline]
     pub fn root_of(&self, mut expr: ExprId) -> (ExprId, u64) {

@@ -227,7 +227,7 @@ pub fn type_of(sema: &mut Sema, operand: ExprId) -> Parsed<Type> {
     if sema.bit_field(operand).is_some() {
         return sema.fail(sema.loc(operand), "'typeof' cannot be applied to a bit-field");
     }
-    if sema.types.is_variably_modified(sema.ty(operand)) {
+    if sema.types.is_variably_modified(sema.ty(operand)) && !sema.only_designates(operand) {
         sema.size_computations.push(operand);
     }
     Ok(sema.ty(operand))

@@ -45,6 +45,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     redirect_thread_pointer: None,
     // TLS variant I: two words lie between the thread pointer and the executable's block.
     thread_pointer: |block, _, align| block.wrapping_sub(align.max(16)),
+    has_real_mode: false,
     swaps_two_words: false,
     module_offset_bias: 0,
     dynamic: DynamicKinds {

@@ -47,6 +47,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     range_end_kind: None,
     small_data_start: "",
     redirect_thread_pointer: None,
+    has_real_mode: true,
     swaps_two_words: true,
     module_offset_bias: 0,
     thread_pointer: x86::thread_pointer,

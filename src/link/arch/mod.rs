@@ -65,6 +65,8 @@ pub struct Architecture {
     pub small_data_start: &'static str,
     /// Makes code find the thread pointer in a slot, as the half of a portable executable that Windows runs must.
     pub redirect_thread_pointer: Option<fn(&mut [u8], u32)>,
+    /// Its position-independent images may hold 16-bit code.
+    pub has_real_mode: bool,
     /// Whether atomic objects of two words need no lock.
     pub swaps_two_words: bool,
     /// What the ABI takes off an offset in a module's TLS block.

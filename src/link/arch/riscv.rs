@@ -40,6 +40,7 @@ pub const RV64: Architecture = Architecture {
     small_data_start: "PROVIDE(__global_pointer$ = . + 0x800);",
     redirect_thread_pointer: None,
     thread_pointer: |block, _, _| block,
+    has_real_mode: false,
     swaps_two_words: false,
     module_offset_bias: 0x800,
     dynamic: DynamicKinds {

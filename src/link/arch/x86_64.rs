@@ -41,6 +41,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     range_end_kind: None,
     small_data_start: "",
     redirect_thread_pointer: Some(redirect_thread_pointer),
+    has_real_mode: false,
     swaps_two_words: true,
     module_offset_bias: 0,
     thread_pointer: x86::thread_pointer,

@@ -5,7 +5,7 @@ use crate::host::threads;
 use crate::id::Id;
 use crate::link::script::{Command, FilePattern, Head, InputRule, OutputRule, SectionPattern};
 use crate::link::section::{InputFile, InputSection};
-use crate::link::{BATCH, Glob, OutputId, Program};
+use crate::link::{BATCH, Glob, OutputId, Program, Synthetic};
 use crate::object::elf::names::*;
 
 /// The output sections that the script describes, with no contents or addresses yet.
@@ -44,6 +44,7 @@ impl Draft {
             }
         }
         matchers.sort_by_key(|matcher| matcher.rule.number);
+        name_dynamic_relocations(program, &matchers);
         match_sections(program, &matchers);
         draft
     }
@@ -58,6 +59,16 @@ fn add_matchers(output_rule: &'static OutputRule, output: Option<OutputId>, matc
         for pattern in &rule.sections {
             matchers.push(Matcher { head: pattern.name.head(), glob: pattern.name, rule, output });
         }
+    }
+}
+
+/// GNU ld names them after the sections that they apply to, so a script may keep `.rela.data` and discard the rest.
+fn name_dynamic_relocations(program: &mut Program, matchers: &[Matcher]) {
+    let is_kept = |name: &[u8]| matchers.iter().find(|it| it.glob.matches(name)).is_some_and(|it| it.output.is_some());
+    let section = program.synthetic_mut(Synthetic::Relocations);
+    let of_data: &[u8] = if section.kind == SHT_RELA { b".rela.data" } else { b".rel.data" };
+    if !is_kept(section.name) && is_kept(of_data) {
+        section.name = of_data;
     }
 }
 

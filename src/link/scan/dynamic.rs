@@ -86,7 +86,7 @@ fn choose_and_hash_symbols(program: &mut Program) -> Vec<SymbolId> {
         program.synthetic_mut(Synthetic::GnuHash).set_data(table);
     }
     ids.extend(findable.iter().map(|symbol| symbol.id));
-    if program.options.has_sysv_hash {
+    if !program.options.omits_sysv_hash {
         let names: Vec<_> = ids.iter().map(|&id| plain_name(program, id)).collect();
         program.synthetic_mut(Synthetic::Hash).set_data(sysv_hash_table(&names));
     }

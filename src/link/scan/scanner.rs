@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::tables::{DynamicSite, Fixup};
 use crate::host::threads;
 use crate::id::Id;
-use crate::link::arch::{Base, Formula, Goal, NO_RELOCATION, Patch, Quantity, Site, Slot};
+use crate::link::arch::{Base, Field, Formula, Goal, NO_RELOCATION, Patch, Quantity, Site, Slot};
 use crate::link::fault::{Fault, Problem};
 use crate::link::section::InputSection;
 use crate::link::symbol::{Definition, MODULE_BASE, NULL, Traits};
@@ -298,6 +298,8 @@ impl<'p> Scanner<'p> {
         // The image can move. That changes an absolute address in it, and the distance to a fixed address outside it.
         match (is_absolute, symbol.moves()) {
             (true, true) if is_pointer => self.defer(relocation, Fixup::Moved),
+            // Such an address is for real mode, which runs before anything has moved. GNU ld allows it too.
+            (true, true) if arch.has_real_mode && matches!(formula.field, Field::SignedOrUnsigned(2)) => Ok(()),
             (true, true) => Err(Problem::NeedsPic),
             // A script that sets a symbol knows the addresses that the image is linked for.
             (false, false) if matches!(symbol.definition, Definition::Computed(_)) => Ok(()),

@@ -4,7 +4,7 @@ use std::ops::BitOrAssign;
 
 use super::alias::{Aliases, Reach};
 use super::origins::Origin;
-use crate::ir::{BlockId, Call, Callee, Effects, Op, Passing, Requests, SymbolId};
+use crate::ir::{BlockId, Call, Callee, Effects, Op, Passing, Requests, Role, SymbolId};
 use crate::opt::graph::Graph;
 use crate::opt::passes::library_calls::{Routine, routine_of};
 use crate::opt::{Context, Goal};
@@ -68,11 +68,13 @@ pub struct Summary {
     pub writes: Places,
     /// It neither loops nor traps, and so surely comes back.
     pub returns: bool,
+    /// Its code has no `Return`.
+    pub never_returns: bool,
 }
 
 impl Summary {
-    pub const ANYTHING: Self = Self { reads: Places::ALL, writes: Places::ALL, returns: false };
-    const NOTHING: Self = Self { reads: Places::NONE, writes: Places::NONE, returns: true };
+    pub const ANYTHING: Self = Self { reads: Places::ALL, writes: Places::ALL, returns: false, never_returns: false };
+    const NOTHING: Self = Self { reads: Places::NONE, writes: Places::NONE, returns: true, never_returns: false };
     const READS_POINTERS: Self = Self { reads: Places::ESCAPED, ..Self::NOTHING };
 
     /// Whether a call need not be made if its result is unused.
@@ -110,6 +112,13 @@ impl Summary {
 
     /// What a function's own code shows.
     pub fn infer(graph: &Graph, context: &Context) -> Self {
+        let is_return = |&block: &BlockId| matches!(graph[graph.terminator(block)].op, Op::Return(_));
+        // A naked function returns by its `asm`.
+        let never_returns = graph.function.boundary.role == Role::Ordinary && !graph.order.iter().any(is_return);
+        Self { never_returns, ..Self::of_instructions(graph, context) }
+    }
+
+    fn of_instructions(graph: &Graph, context: &Context) -> Self {
         let function = &graph.function;
         if context.options.goal == Goal::Debugging
             || function.calls_returns_twice
@@ -144,7 +153,7 @@ impl Summary {
             // A recursive call does what the rest of the function does, perhaps for ever.
             Op::Call(call) if graph.calls_itself(&graph.function.calls[call]) => {
                 let reads = reads_of_arguments(graph, &graph.function.calls[call]);
-                Self { reads, writes: Places::NONE, returns: false }
+                Self { reads, returns: false, ..Self::NOTHING }
             }
             Op::Call(call) => context.summary(graph, &graph.function.calls[call]),
             _ => {
@@ -153,7 +162,7 @@ impl Summary {
                     return Self::ANYTHING;
                 }
                 let reads = places_of(footprint.read, context, aliases);
-                Self { reads, writes: places_of(footprint.written, context, aliases), returns: true }
+                Self { reads, writes: places_of(footprint.written, context, aliases), ..Self::NOTHING }
             }
         }
     }

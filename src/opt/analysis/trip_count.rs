@@ -35,7 +35,7 @@ impl Evolution<'_> {
     pub fn trip_count(&mut self) -> Option<TripCount> {
         let test = self.latch_test()?;
         match test.condition {
-            Condition::Equal => None,
+            Condition::Equal => self.count_while_equal(&test),
             Condition::NotEqual => self.count_until_equal(&test),
             _ => self.count_until_past(&test),
         }
@@ -78,6 +78,15 @@ impl Evolution<'_> {
         }
         test.limit = self.invariant(test.limit)?;
         Some(test)
+    }
+
+    /// `i < 1` turns into this test. A counter that moves can pass it only in the first round.
+    fn count_while_equal(&mut self, test: &Test) -> Option<TripCount> {
+        let counter = self.read_as(test.counter, Sign::Unsigned)?;
+        step_of(&counter)?;
+        let distance = self.read_as(test.limit, Sign::Unsigned)?.start.minus(&counter.start);
+        let last = i64::from(distance.wrapped(self.graph[test.counter].ty).as_number()? == 0);
+        Some(TripCount { last: Linear::number(last), most: last.into(), assumptions: counter.assumptions })
     }
 
     fn count_until_equal(&mut self, test: &Test) -> Option<TripCount> {

@@ -14,6 +14,7 @@ pub mod constant_division;
 pub mod constant_hoisting;
 pub mod copy_forwarding;
 pub mod dead_code;
+pub mod dead_ends;
 pub mod dead_store;
 pub mod final_values;
 pub mod if_conversion;
@@ -79,6 +80,7 @@ const ACROSS_CALLS: &[&Pass] =
 pub const LATE: &[&Pass] = &[
     // Calls of the library become instructions, and aggregates become values.
     &simplify::PASS,
+    &dead_ends::PASS,
     &dead_code::PASS,
     &library_calls::PASS,
     &square_roots::PASS,

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::asm::gnu::table_tests::Peer;
+use crate::asm::gnu::tests::Peer;
 use crate::isa::aarch64::form::Slot;
 use crate::isa::aarch64::immediate::Notation;
 use crate::isa::aarch64::{Form, Immediate, Instruction, Shape, forms};

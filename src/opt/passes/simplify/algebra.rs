@@ -6,7 +6,7 @@ use super::memory::displaced;
 use super::{Simplifier, evaluate};
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::constant::{self, Bits};
-use crate::ir::{Base, Condition, Op, Sign, Type, UnaryOp, Value};
+use crate::ir::{Address, Base, Condition, Op, Sign, Type, UnaryOp, Value};
 use crate::opt::analysis::known_bits::{low_bits, width};
 
 /// An operator applied to something and a constant.
@@ -279,10 +279,16 @@ impl Simplifier<'_> {
             _ => None,
         };
         let narrowed = |sign: Sign| if sign == Sign::Signed { condition } else { condition.unsigned() };
+        // No object wraps around the end of memory, so addresses in one are in the order of their offsets.
+        let are_ordered = |a: Address, b: Address| {
+            let size = self.context.room_at(graph, a.base.into());
+            let is_inside = |offset: i32| size.is_some_and(|size| (0..=size).contains(&offset.into()));
+            condition.sign() == Sign::Unsigned && is_inside(a.offset) && is_inside(b.offset)
+        };
         let op = match (graph.integer(right), whole(left), whole(right)) {
-            _ if matches!(condition, Condition::Equal | Condition::NotEqual)
-                && let (Op::Address(a), Op::Address(b)) = (graph[left].op, graph[right].op)
-                && is_same_object(a.base, b.base) =>
+            _ if let (Op::Address(a), Op::Address(b)) = (graph[left].op, graph[right].op)
+                && is_same_object(a.base, b.base)
+                && (matches!(condition, Condition::Equal | Condition::NotEqual) || are_ordered(a, b)) =>
             {
                 let holds = constant::compare(condition, ty, a.offset.into(), b.offset.into());
                 return Some(self.graph.constant(holds, Type::I32));

@@ -18,7 +18,7 @@ pub static BY_NAME: LazyLock<HashMap<&[u8], &Form>> =
 
 impl Parser<'_> {
     pub(super) fn vector_instruction(&mut self, cursor: &mut Cursor, form: &Form) -> Parsed {
-        self.prepare_for(Extensions::VECTOR)?;
+        self.prepare_for(Extensions::ZVE32X)?;
         let mut bits = form.bits;
         let mut value = 0;
         for (position, &operand) in form.operands.iter().enumerate() {

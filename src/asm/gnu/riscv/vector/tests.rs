@@ -1,6 +1,6 @@
 //! Every form, with random operands, against GNU's assembler and disassembler.
 
-use crate::asm::gnu::table_tests::Peer;
+use crate::asm::gnu::tests::Peer;
 use crate::isa::riscv::vector::FORMS;
 
 #[test]
