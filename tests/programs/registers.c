@@ -10,7 +10,7 @@
 #elif defined __riscv
 #define STACK "sp"
 #define SPARE "s3"
-#define COUNT_DOWN "addiw %0, %1, -1; beqz %0, %l[zero]; bltz %0, %l3"
+#define COUNT_DOWN "addi %0, %1, -1; beqz %0, %l[zero]; bltz %0, %l3"
 #else
 #define STACK "sp"
 #define SPARE "x21"

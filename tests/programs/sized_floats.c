@@ -1,4 +1,5 @@
 // The interchange and extended types of C23's Annex H, as glibc's headers use them.
+// targets: x86_64 i386 riscv64 aarch64
 // flags: -D_GNU_SOURCE
 // stdout: 1.4142135623730950488016887242 1.5
 #include <math.h>
