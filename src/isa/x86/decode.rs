@@ -256,6 +256,10 @@ impl Reader<'_> {
             segment: self.segment,
             ..Instruction::new(self.mode, op, &[])
         };
+        // The W bit gives the size of what is broadcast, so it cannot be ignored.
+        if form.has(Traits::BROADCASTS) && form.has(Traits::W) != (self.rex & REX_W != 0) {
+            return None;
+        }
         if form.has(Traits::EVEX) {
             Instruction { operands: &operands, ..head }.check_decorations(form).ok()?;
         }
