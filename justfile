@@ -43,17 +43,16 @@ bootstrap *architectures: build
     tests/packages/bootstrap.sh '{{ tc }}' {{ architectures }}
     tests/packages/self-link.sh '{{ tc }}'
 
-# Boot an example in QEMU: i386 (examples/os), riscv64, aarch64 or uefi; or `linux [ARCH]`, which builds Linux and BusyBox
-boot example="i386" arch="x86_64": build
+# Boot an example in QEMU: i386 (examples/os), riscv64, aarch64 or uefi
+boot example="i386": build
     #!/usr/bin/env bash
     set -euo pipefail
     case '{{ example }}' in
-      linux) exec tests/packages/linux.sh '{{ tc }}' '{{ arch }}' ;;
       i386) folder=os packages=(qemu-system-x86) ;;
       riscv64) folder=riscv packages=(qemu-system-misc) ;;
       aarch64) folder=aarch64 packages=(qemu-system-arm) ;;
       uefi) folder=uefi packages=(qemu-system-x86 ovmf) ;;
-      *) echo "there are examples for i386, riscv64, aarch64, uefi and linux" >&2; exit 1 ;;
+      *) echo "there are examples for i386, riscv64, aarch64 and uefi" >&2; exit 1 ;;
     esac
     tests/common/install-packages.sh make "${packages[@]}"
     make -C examples/$folder boot TC='"{{ tc }}"'
