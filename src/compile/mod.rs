@@ -1,6 +1,7 @@
 //! Compiles one source file: joins the front end to the back end, and preprocessing to the assembler.
 
 mod asm_text;
+mod demand;
 mod local_aliases;
 pub mod lto;
 mod optimized;
@@ -12,8 +13,7 @@ mod workers;
 
 use std::sync::Arc;
 
-use hashbrown::HashMap;
-
+use self::demand::Demand;
 pub use self::profile::Profiling;
 pub use self::reports::StackLimits;
 pub use self::timing::{Phase, Timings};
@@ -26,8 +26,7 @@ use crate::front::Lowerer;
 use crate::front::{self, Body, Definition, Dependency, Input, Listing, MacroChange, Unit};
 use crate::host::file::Bytes;
 use crate::instrument;
-use crate::ir::Function;
-use crate::ir::{Data, Module, SymbolId};
+use crate::ir::{Function, Module};
 use crate::object::Object;
 use crate::object::ir::Ir;
 use crate::opt;
@@ -273,29 +272,15 @@ impl<'a> Compilation<'a> {
         module: &Module,
         on_demand: &[Arc<Body>],
     ) -> Result<(), Reported> {
-        let mut unused: HashMap<SymbolId, &Body> = on_demand.iter().map(|body| (body.head.symbol, &**body)).collect();
-        let mut optional_data = HashMap::new();
-        let mut wanted = Vec::new();
+        let mut demand = Demand::new(module, on_demand);
         let mut seen = 0;
-        for data in module.data.iter().filter(|_| !unused.is_empty()) {
-            if data.is_on_demand {
-                optional_data.extend(data.addresses().next().map(|_| (data.symbol, data)))
-            } else {
-                wanted.extend(data.addresses())
-            }
-        }
-        wanted.extend(module.symbols.iter().filter_map(|symbol| symbol.alias_of));
-        while !unused.is_empty() {
+        while !demand.is_exhausted() {
             for item in &items[seen..] {
                 if let Item::Function(function) = item {
-                    wanted.extend(function.references());
+                    demand.want(function.references());
                 }
             }
-            let mut wave = Vec::new();
-            while let Some(symbol) = wanted.pop() {
-                wave.extend(unused.remove(&symbol));
-                wanted.extend(optional_data.remove(&symbol).into_iter().flat_map(Data::addresses));
-            }
+            let mut wave: Vec<_> = std::iter::from_fn(|| demand.next_needed()).map(|(_, body)| body).collect();
             if wave.is_empty() {
                 break;
             }

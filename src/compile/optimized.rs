@@ -1,13 +1,14 @@
 //! From `-O1` up: the whole unit is lowered first, and then optimised and compiled in parallel.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
+use super::demand::Demand;
 use super::local_aliases::LocalAliases;
-use super::{Compilation, Phase, asm_text};
+use super::{Compilation, Options, Phase, asm_text};
 use crate::codegen::{Compiler, Item};
 use crate::diag::Reported;
 use crate::front::{Body, Input, Lowerer, Unit};
-use crate::ir::{Function, Module};
+use crate::ir::{Function, Module, SymbolId};
 use crate::opt;
 
 impl Compilation<'_> {
@@ -25,19 +26,10 @@ impl Compilation<'_> {
         let (Unit { mut module, on_demand, .. }, asms) =
             timings.measure(Phase::Parse, || self.parse(input, &mut lower));
         self.unless_failed(())?;
-        // An inline function that cannot be compiled is an error only if it turns out to be used.
-        let mut faulty = Vec::new();
-        timings.measure(Phase::Lower, || {
-            for body in on_demand {
-                match options.lower(&mut lowerer, &body) {
-                    Ok(function) => lowered.push(Ok(function.clone())),
-                    Err(_) => faulty.push(body),
-                }
-            }
-        });
         let mut functions: Vec<_> =
             lowered.into_iter().collect::<Result<_, _>>().map_err(|fault| self.diagnostics.report(fault))?;
-
+        let faulty =
+            timings.measure(Phase::Lower, || lower_needed(options, &mut lowerer, &mut functions, &module, &on_demand));
         self.timings = timings;
 
         self.profile(&mut functions, &mut module);
@@ -93,6 +85,37 @@ impl Compilation<'_> {
         drop_unused_data(&mut module);
         (items.into_iter().map(|(_, item)| item).collect(), module)
     }
+}
+
+/// Adds the inline functions that the others may need. Returns those of them that cannot be lowered, which is an error
+/// only if a call of one outlasts the optimiser.
+fn lower_needed(
+    options: &Options,
+    lowerer: &mut Lowerer,
+    functions: &mut Vec<Function>,
+    module: &Module,
+    on_demand: &[Arc<Body>],
+) -> Vec<Arc<Body>> {
+    let mut demand = Demand::new(module, on_demand);
+    demand.want(functions.iter().flat_map(opt::symbols_of));
+    // The optimiser must see that these are not the library's.
+    let has_library_name = |&id: &SymbolId| module.symbols[id].name.as_deref().is_some_and(opt::is_library_routine);
+    demand.want(on_demand.iter().map(|body| body.head.symbol).filter(has_library_name));
+
+    let mut needed = Vec::new();
+    let mut faulty = Vec::new();
+    while let Some((position, body)) = demand.next_needed() {
+        match options.lower(lowerer, body) {
+            Ok(function) => {
+                demand.want(opt::symbols_of(function));
+                needed.push((position, function.clone()));
+            }
+            Err(_) => faulty.push(on_demand[position].clone()),
+        }
+    }
+    needed.sort_unstable_by_key(|&(position, _)| position);
+    functions.extend(needed.into_iter().map(|(_, function)| function));
+    faulty
 }
 
 fn drop_unused_data(module: &mut Module) {

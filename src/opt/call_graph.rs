@@ -30,6 +30,11 @@ pub fn references_of_function(function: &Function) -> Vec<Reference> {
     found
 }
 
+/// The symbols that a function mentions, some perhaps more than once.
+pub fn symbols_of(function: &Function) -> impl Iterator<Item = SymbolId> + use<> {
+    references_of_function(function).into_iter().map(|reference| reference.symbol)
+}
+
 pub fn references_of_graph(graph: &Graph) -> Vec<Reference> {
     let mut found = Vec::new();
     for value in graph.instructions() {

@@ -28,6 +28,7 @@ mod verify;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::call_graph::symbols_of;
 use self::context::Context;
 pub use self::context::is_library_routine;
 pub use self::machine::Machine;
