@@ -307,6 +307,15 @@ fn a_global_register_may_follow_functions_that_would_have_used_it() {
     }
 }
 
+/// Linux relies on it: such a function may be in a section that is discarded.
+#[test]
+fn an_empty_function_is_not_called_beside_a_global_register() {
+    let source = r#"register unsigned long stack __asm__("rsp");
+        static __attribute__((noinline)) void empty(void) {}
+        void caller(void) { empty(); }"#;
+    assert!(!listing("-O2", source).contains("empty"));
+}
+
 #[test]
 fn the_language_follows_the_flags_of_firmware() {
     let source = r#"

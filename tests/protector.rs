@@ -81,6 +81,16 @@ fn a_kernel_brings_its_own_guard() {
     assert_eq!(symbols, "U __stack_chk_fail\nD __stack_chk_guard\nT start\n2\n");
 }
 
+/// Linux's objtool warns of code that nothing reaches.
+#[test]
+fn a_function_that_never_returns_has_no_check() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "void use(char *); void f(void) { char buffer[200]; for (;;) use(buffer); }");
+    for cc in ["gcc", "tc cc"] {
+        assert!(!scratch.run(&format!("{cc} -O2 -S -fstack-protector a.c -o -")).contains("__stack_chk_fail"));
+    }
+}
+
 /// Linux leaves the protector out if this fails.
 #[test]
 fn an_unused_array_is_guarded_without_optimisation() {

@@ -15,8 +15,8 @@ const LARGEST_ARRAY_ALIGN: u32 = 16;
 pub(super) struct Protector {
     guard: Guard,
     canary: SlotId,
-    /// Where a failed check goes.
-    failure: BlockId,
+    /// Where a failed check goes. A function that never returns has no check, and objtool would warn of the block.
+    failure: Option<BlockId>,
     /// The canary has been stored, after the entry's label.
     is_set: bool,
     /// The block in hand has had its check.
@@ -46,8 +46,7 @@ impl Protector {
         let align = arrays.map(|slot| slot.align.min(LARGEST_ARRAY_ALIGN)).fold(builder.word.size(), u32::max);
         builder.function.slots[canary].align = align;
         builder.function.slots[canary].holds = Holds::Canary;
-        let failure = BlockId::push(&mut builder.function.blocks, Block::default());
-        Self { guard, canary, failure, is_set: false, is_checked: false }
+        Self { guard, canary, failure: None, is_set: false, is_checked: false }
     }
 
     /// Adds what must come before `inst`.
@@ -66,7 +65,8 @@ impl Protector {
     }
 
     pub(super) fn finish(self, builder: &mut Builder<'_>) {
-        builder.start_block(self.failure);
+        let Some(failure) = self.failure else { return };
+        builder.start_block(failure);
         builder.call_helper("__stack_chk_fail", &[], Type::I32);
         builder.push(Op::Trap, Type::Void);
     }
@@ -79,8 +79,10 @@ impl Protector {
         let canary = load(builder, Base::Slot(self.canary));
         let guard = self.load_guard(builder);
         let condition = builder.compare(Condition::NotEqual, canary, guard);
+        let failure =
+            *self.failure.get_or_insert_with(|| BlockId::push(&mut builder.function.blocks, Block::default()));
         let intact = builder.new_block();
-        builder.push(Op::Branch { condition, nonzero: self.failure, zero: intact }, Type::Void);
+        builder.push(Op::Branch { condition, nonzero: failure, zero: intact }, Type::Void);
         builder.start_block(intact);
     }
 

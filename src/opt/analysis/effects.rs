@@ -123,7 +123,6 @@ impl Summary {
         if context.options.goal == Goal::Debugging
             || function.calls_returns_twice
             || function.requests.contains(Requests::FLOAT_ENVIRONMENT)
-            || !function.reserved_registers.is_empty()
             || matches!(function.signature.result, Passing::Aggregate(_))
         {
             return Self::ANYTHING;
