@@ -42,41 +42,33 @@ fn aarch64() {
     check(&Scratch::new(), "aarch64-linux-gnu-gcc", "qemu-aarch64", &["-static", "-static -O2 -fexceptions"]);
 }
 
-#[test]
-fn riscv_without_extensions() {
+/// Runs `narrow_machine.c` as gcc and as tc build it, for each pair of flags and extensions.
+/// gcc's code for the whole machine needs fewest routines, and so judges the rest.
+fn assert_narrow_machines_agree(bits: u32, abi: &str, builds: &[(&str, &str)]) {
     let scratch = Scratch::new();
-    let digest = |compiler: &str, march: &str| {
-        let flags = format!("-march={march} -mabi=lp64");
+    let tc = format!("tc cc --target=riscv{bits}-elf");
+    let digest = |compiler: &str, extensions: &str| {
+        let flags = format!("-march=rv{bits}{extensions} -mabi={abi}");
         scratch.run(&format!(
             "{compiler} {flags} -ffreestanding -c '{ROOT}/tests/helpers/narrow_machine.c'
-            tc cc --target=riscv64-elf {flags} narrow_machine.o; qemu-riscv64 a.out >digest; od -An -tx8 digest"
+            {tc} {flags} narrow_machine.o; qemu-riscv{bits} a.out >digest; od -An -tx8 digest"
         ))
     };
-    let (gcc, tc) = ("riscv64-linux-gnu-gcc", "tc cc --target=riscv64-elf");
-    let expected = digest(gcc, "rv64g");
-    assert_eq!(digest(gcc, "rv64i"), expected);
-    for (flags, march) in [("-O0", "rv64i"), ("-O2", "rv64i"), ("-Os -mcmodel=medany", "rv64imfc")] {
-        assert_eq!(digest(&format!("{tc} {flags}"), march), expected, "{march} {flags}");
+    let expected = digest("riscv64-linux-gnu-gcc", "g");
+    assert_eq!(digest("riscv64-linux-gnu-gcc", "i"), expected);
+    for (flags, extensions) in builds {
+        assert_eq!(digest(&format!("{tc} {flags}"), extensions), expected, "{extensions} {flags}");
     }
 }
 
-/// gcc's code for the whole machine needs fewest routines, and so judges the rest.
+#[test]
+fn riscv64_without_extensions() {
+    assert_narrow_machines_agree(64, "lp64", &[("-O0", "i"), ("-O2", "i"), ("-Os -mcmodel=medany", "imfc")]);
+}
+
 #[test]
 fn riscv32_without_extensions() {
-    let scratch = Scratch::new();
-    let digest = |compiler: &str, march: &str| {
-        let flags = format!("-march={march} -mabi=ilp32");
-        scratch.run(&format!(
-            "{compiler} {flags} -ffreestanding -c '{ROOT}/tests/helpers/narrow_machine.c'
-            tc cc --target=riscv32-elf {flags} narrow_machine.o; qemu-riscv32 a.out >digest; od -An -tx8 digest"
-        ))
-    };
-    let (gcc, tc) = ("riscv64-linux-gnu-gcc", "tc cc --target=riscv32-elf");
-    let expected = digest(gcc, "rv32g");
-    assert_eq!(digest(gcc, "rv32i"), expected);
-    for (flags, march) in [("-O0", "rv32i"), ("-O2", "rv32i"), ("-Os", "rv32imfc"), ("-O2", "rv32gc_zba_zbb")] {
-        assert_eq!(digest(&format!("{tc} {flags}"), march), expected, "{march} {flags}");
-    }
+    assert_narrow_machines_agree(32, "ilp32", &[("-O0", "i"), ("-O2", "i"), ("-Os", "imfc"), ("-O2", "gc_zba_zbb")]);
 }
 
 #[test]

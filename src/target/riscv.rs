@@ -18,7 +18,7 @@ bitflags::bitflags! {
         const ZBA = 1 << 5;
         /// Basic bit manipulation.
         const ZBB = 1 << 6;
-        /// Products without carries. The compiler uses none from here on.
+        /// Products without carries. From this one to `ZVE32X`, only the assembler uses the extensions.
         const ZBC = 1 << 7;
         /// Single bits.
         const ZBS = 1 << 8;

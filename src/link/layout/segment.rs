@@ -124,7 +124,8 @@ impl<'l> Planner<'l> {
     fn parted_at_overlays(&self, whole: Segment) -> Vec<Segment> {
         let outputs = &self.layout.outputs;
         let are_joined = |&a: &OutputId, &b: &OutputId| {
-            let (a, b) = (&outputs[a], &outputs[b]);
+            let a = &outputs[a];
+            let b = &outputs[b];
             whole.header.kind != PT_LOAD
                 || !(a.rule.is_overlaid || b.rule.is_overlaid)
                 || a.displacement() == b.displacement()
