@@ -43,8 +43,8 @@ bootstrap *architectures: build
     tests/packages/bootstrap.sh '{{ tc }}' {{ architectures }}
     tests/packages/self-link.sh '{{ tc }}'
 
-# Boot an example in QEMU: i386 (examples/os), riscv64, aarch64 or uefi
-boot example="i386": build
+# Boot an example in QEMU: i386 (examples/os), riscv64, aarch64 or uefi. `just boot linux riscv64` gives a shell on Linux
+boot example="i386" arch="x86_64": build
     #!/usr/bin/env bash
     set -euo pipefail
     case '{{ example }}' in
@@ -52,10 +52,15 @@ boot example="i386": build
       riscv64) folder=riscv packages=(qemu-system-misc) ;;
       aarch64) folder=aarch64 packages=(qemu-system-arm) ;;
       uefi) folder=uefi packages=(qemu-system-x86 ovmf) ;;
-      *) echo "there are examples for i386, riscv64, aarch64 and uefi" >&2; exit 1 ;;
+      linux) exec tests/packages/linux.sh '{{ tc }}' '{{ arch }}' shell ;;
+      *) echo "there are examples for i386, riscv64, aarch64, uefi and linux" >&2; exit 1 ;;
     esac
     tests/common/install-packages.sh make "${packages[@]}"
     make -C examples/$folder boot TC='"{{ tc }}"'
+
+# Build and boot Debian's Linux; the task is `defconfig`, with its modules and 50 boots, or `kunit`
+linux arch="x86_64" task="defconfig" version="6.12": build
+    tests/packages/linux.sh '{{ tc }}' '{{ arch }}' '{{ task }}' '{{ version }}'
 
 # Fuzz the code generator, and then each parser, for some minutes
 fuzz minutes="10" arch="x86_64": (fuzz-code minutes arch) (fuzz-parsers minutes)
