@@ -58,8 +58,15 @@ pub struct Entry {
     pub linked: Option<Link>,
 }
 
+/// With its hash at hand, the table can grow without reading the entries, which are mostly out of the cache.
+#[derive(Clone, Copy)]
+struct Slot {
+    name: Name,
+    hash: u32,
+}
+
 pub struct Names {
-    table: HashTable<Name>,
+    table: HashTable<Slot>,
     entries: Vec<Entry>,
     text: Vec<u8>,
     hasher: DefaultHashBuilder,
@@ -89,12 +96,19 @@ impl Entry {
 }
 
 #[inline]
-fn hash(hasher: &DefaultHashBuilder, prefix: [u64; 2], spelling: &[u8]) -> u64 {
-    if spelling.len() <= PREFIX_LENGTH {
-        hasher.hash_one(u128::from(prefix[0]) | u128::from(prefix[1]) << 64)
-    } else {
-        hasher.hash_one(spelling)
+fn hash(hasher: &DefaultHashBuilder, prefix: [u64; 2], spelling: &[u8]) -> u32 {
+    let prefix = u128::from(prefix[0]) | u128::from(prefix[1]) << 64;
+    match spelling.last_chunk::<PREFIX_LENGTH>() {
+        _ if spelling.len() > 2 * PREFIX_LENGTH => hasher.hash_one(spelling) as u32,
+        Some(&suffix) => hasher.hash_one((prefix, u128::from_le_bytes(suffix))) as u32,
+        None => hasher.hash_one(prefix) as u32,
     }
+}
+
+/// The table uses both the lowest and the highest bits of a hash.
+#[inline]
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl Names {
@@ -126,19 +140,19 @@ impl Names {
         let prefix = [prefix as u64, (prefix >> 64) as u64];
         let spelling = &text[..length];
         let hash = hash(&self.hasher, prefix, spelling);
-        let found = self.table.find(hash, |name| {
-            let entry = &self.entries[name.index()];
-            (entry.prefix == prefix && entry.length as usize == length)
+        let found = self.table.find(widened(hash), |slot| {
+            let entry = &self.entries[slot.name.index()];
+            (slot.hash == hash && entry.prefix == prefix && entry.length as usize == length)
                 && (length <= PREFIX_LENGTH || entry.spelling(&self.text) == spelling)
         });
         match found {
-            Some(&name) => name,
+            Some(slot) => slot.name,
             None => self.insert(hash, prefix, spelling),
         }
     }
 
     #[inline(never)]
-    fn insert(&mut self, new_hash: u64, prefix: [u64; 2], spelling: &[u8]) -> Name {
+    fn insert(&mut self, hash: u32, prefix: [u64; 2], spelling: &[u8]) -> Name {
         let entry = Entry {
             prefix,
             start: self.text.len() as u32,
@@ -152,10 +166,7 @@ impl Names {
         };
         self.text.extend_from_slice(spelling);
         let name = Name::push(&mut self.entries, entry);
-        self.table.insert_unique(new_hash, name, |name| {
-            let entry = &self.entries[name.index()];
-            hash(&self.hasher, entry.prefix, entry.spelling(&self.text))
-        });
+        self.table.insert_unique(widened(hash), Slot { name, hash }, |slot| widened(slot.hash));
         name
     }
 

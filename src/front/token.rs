@@ -5,20 +5,22 @@ use super::{Language, Standard};
 use crate::diag::Loc;
 use crate::ir::{BinaryOp, Condition, Sign};
 
+/// Millions are copied for one file. That is quickest with these fields in this order, and with no padding.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub struct Token {
-    pub kind: Kind,
-    pub flags: Flags,
     /// The spelling, unless the token is a punctuator.
     pub name: Name,
     pub loc: Loc,
+    pub kind: Kind,
+    pub flags: Flags,
 }
 
 const _: () = assert!(size_of::<Token>() == 12);
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Flags: u8 {
+    pub struct Flags: u16 {
         /// White space or a comment comes before it.
         const SPACE = 1;
         const LINE_START = 2;
@@ -65,6 +67,7 @@ macro_rules! kinds {
         keywords { $($keyword:ident $word:literal $(| $alias:literal)*,)* }
     ) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[repr(u16)]
         pub enum Kind {
             $($(#[$meta])* $other,)*
             $($punctuator,)*
@@ -101,11 +104,11 @@ kinds! {
         UnterminatedComment,
         /// Follows the expansion of the macro `name`.
         EndOfMacro,
-        Identifier,
         /// Ends a directive or a macro's argument.
         EndOfLine,
         /// Ends the translation unit.
         End,
+        Identifier,
         /// In a macro's body: the parameter whose index is in `name`.
         Parameter,
         /// In a macro's body: `#` and a parameter.

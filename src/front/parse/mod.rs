@@ -87,15 +87,17 @@ impl Parser<'_, '_> {
     fn step(&mut self) {
         self.previous = self.token;
         self.sema.position = self.token.loc;
-        let Some(token) = self.lookahead.take().or_else(|| self.sema.pp.next_if_ready()) else {
-            return self.step_slowly();
-        };
-        self.arrive_at(token);
+        if self.lookahead.is_none()
+            && let Some(token) = self.sema.pp.next_if_ready()
+        {
+            return self.arrive_at(token);
+        }
+        self.step_slowly();
     }
 
     #[inline(never)]
     fn step_slowly(&mut self) {
-        let token = self.sema.pp.next_for_parser();
+        let token = self.lookahead.take().unwrap_or_else(|| self.sema.pp.next_for_parser());
         self.arrive_at(token);
     }
 

@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::Preprocessor;
 use super::builtin::Computed;
 use crate::diag::{Loc, Reported, SourceId, Warning};
@@ -44,6 +46,8 @@ pub enum Body {
 pub struct Tokens {
     /// A range of `macro_bodies`.
     pub range: Range<u32>,
+    /// A range of `expanded_parameters`.
+    pub expanded: Range<u32>,
     /// It has `##` or `__VA_OPT__`, or refers to a parameter.
     pub needs_substitution: bool,
 }
@@ -52,9 +56,16 @@ pub fn indices(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
 }
 
+/// Whether a token of a macro's body goes into the expansion as it is.
+#[inline]
+pub fn stands_for_itself(token: &Token) -> bool {
+    !token.flags.contains(Flags::PASTE) && !matches!(token.kind, Kind::Parameter | Kind::Stringified | Kind::VaOpt)
+}
+
 /// Whether a body may have `#`, `##` or their digraphs, `__VA_ARGS__` or `__VA_OPT__`.
 fn may_be_malformed(body: &[u8]) -> bool {
-    memchr::memchr3_iter(b'#', b'%', b'V', body).any(|at| body[at] != b'V' || body[at..].starts_with(b"VA_"))
+    memchr::memchr3_iter(b'#', b'%', b'V', body)
+        .any(|at| matches!(body[at..], [b'#', ..] | [b'%', b':' | b'\\', ..] | [b'V', b'A', b'_', ..]))
 }
 
 impl Preprocessor<'_> {
@@ -174,13 +185,33 @@ impl Preprocessor<'_> {
         let mut lexer = Lexer::new(source.text.clone(), source.start, offset as usize, self.alphabet());
         let start = self.macro_bodies.len();
         self.replacement_list(&mut lexer, &definition, Kind::EndOfLine)?;
-        let needs_substitution = self.macro_bodies[start..].iter().any(|token| {
-            token.flags.contains(Flags::PASTE)
-                || matches!(token.kind, Kind::Parameter | Kind::Stringified | Kind::VaOpt)
-        });
-        let tokens = Tokens { range: start as u32..self.macro_bodies.len() as u32, needs_substitution };
+        let needs_substitution = !self.macro_bodies[start..].iter().all(stands_for_itself);
+        let expanded = self.list_expanded_parameters(start, definition.parameters.len());
+        let tokens = Tokens { range: start as u32..self.macro_bodies.len() as u32, expanded, needs_substitution };
         self.macros[id.index()].body = Body::Read(tokens.clone());
         Ok(tokens)
+    }
+
+    /// Lists the parameters that the body at `start` uses other than with `#` or `##`.
+    pub(super) fn list_expanded_parameters(&mut self, start: usize, parameter_count: usize) -> Range<u32> {
+        let first = self.expanded_parameters.len();
+        let mut is_listed = SmallVec::<[bool; 16]>::from_elem(false, parameter_count);
+        let mut follows_paste = false;
+        for token in &self.macro_bodies[start..] {
+            let precedes_paste = token.flags.contains(Flags::PASTE);
+            let parameter = match token.kind {
+                Kind::Parameter if !follows_paste && !precedes_paste => Some(token.name.index()),
+                Kind::VaOpt => Some(parameter_count - 1),
+                _ => None,
+            };
+            if let Some(parameter) = parameter
+                && !std::mem::replace(&mut is_listed[parameter], true)
+            {
+                self.expanded_parameters.push(parameter as u32);
+            }
+            follows_paste = precedes_paste && token.kind != Kind::VaOpt;
+        }
+        first as u32..self.expanded_parameters.len() as u32
     }
 
     /// Appends tokens to `macro_bodies` up to `closer`, with parameters and operators resolved.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::Preprocessor;
-use super::define::{Form, MacroId, indices};
+use super::define::{Form, MacroId, indices, stands_for_itself};
 use crate::diag::{Loc, Reported};
 use crate::front::names::Name;
 use crate::front::token::{Flags, Kind, Token};
@@ -47,6 +47,7 @@ struct Placemarkers {
 }
 
 impl Invocation {
+    #[inline]
     fn locate(&self, token: Token) -> Token {
         Token { loc: Loc(token.loc.0.wrapping_add(self.relocation)), ..token }
     }
@@ -93,7 +94,7 @@ impl Preprocessor<'_> {
 
         let marker = Token::new(Kind::EndOfMacro, name.name, name.loc);
         let length = if body.needs_substitution {
-            self.expand_arguments(range.clone(), &mut invocation, name.loc)?;
+            self.expand_arguments(indices(&body.expanded), &mut invocation, name.loc)?;
             let start = self.scratch.len();
             self.substitute(range, &invocation);
             self.pending.push(marker);
@@ -125,6 +126,7 @@ impl Preprocessor<'_> {
         let mut start = self.scratch.len();
         let mut depth = 0;
         loop {
+            self.take_argument_run(&mut depth);
             let mut token = self.next_raw();
             self.expanded_tokens -= 1;
             let takes_the_rest = invocation.is_variadic && invocation.arguments.len() + 1 == wanted;
@@ -165,30 +167,55 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    /// Expands each argument that the body uses other than with `#` or `##`.
-    fn expand_arguments(&mut self, body: Range<usize>, invocation: &mut Invocation, loc: Loc) -> Result<(), Reported> {
-        let mut follows_paste = false;
-        for index in body {
-            let token = self.macro_bodies[index];
-            let precedes_paste = token.flags.contains(Flags::PASTE);
-            let argument = match token.kind {
-                Kind::Parameter if !follows_paste && !precedes_paste => {
-                    Some(&mut invocation.arguments[token.name.index()])
-                }
-                Kind::VaOpt => invocation.arguments.last_mut(),
-                _ => None,
-            };
-            if let Some(argument) = argument.filter(|argument| argument.expanded.is_none()) {
-                argument.expanded = Some(self.expand_fully(argument.raw.clone(), loc)?);
+    /// Moves the tokens that surely go on with an argument from `pending` to `scratch`. `depth` counts the parentheses
+    /// that are open within it.
+    #[inline]
+    fn take_argument_run(&mut self, depth: &mut i32) {
+        let mut length = 0;
+        for token in self.pending.iter_mut().rev() {
+            let ends_argument = (*depth == 0) & matches!(token.kind, Kind::RightParen | Kind::Comma);
+            if ends_argument | (token.kind < Kind::Identifier) | token.flags.contains(Flags::LINE_START) {
+                break;
             }
-            follows_paste = precedes_paste && token.kind != Kind::VaOpt;
+            *depth += i32::from(token.kind == Kind::LeftParen) - i32::from(token.kind == Kind::RightParen);
+            if self.names[token.name].is_being_expanded {
+                token.flags |= Flags::INERT;
+            }
+            length += 1;
+        }
+        self.expanded_tokens -= length as isize;
+        self.take_pending(length);
+    }
+
+    /// Moves the next `length` tokens from `pending` to `scratch`.
+    #[inline]
+    fn take_pending(&mut self, length: usize) {
+        let rest = self.pending.len() - length;
+        self.scratch.extend(self.pending[rest..].iter().rev());
+        self.pending.truncate(rest);
+    }
+
+    /// Expands the arguments for a range of `expanded_parameters`.
+    fn expand_arguments(
+        &mut self,
+        listed: Range<usize>,
+        invocation: &mut Invocation,
+        loc: Loc,
+    ) -> Result<(), Reported> {
+        for index in listed {
+            let argument = &mut invocation.arguments[self.expanded_parameters[index] as usize];
+            argument.expanded = Some(self.expand_fully(argument.raw.clone(), loc)?);
         }
         Ok(())
     }
 
+    #[inline]
+    fn is_macro(&self, token: &Token) -> bool {
+        self.names[token.name].macro_definition.is_some()
+    }
+
     fn expand_fully(&mut self, raw: Range<usize>, loc: Loc) -> Result<Range<usize>, Reported> {
-        let is_macro = |token: &Token| self.names[token.name].macro_definition.is_some();
-        if !self.scratch[raw.clone()].iter().any(is_macro) {
+        if !self.scratch[raw.clone()].iter().any(|token| self.is_macro(token)) {
             return Ok(raw);
         }
         if self.argument_depth == DEEPEST_ARGUMENT {
@@ -200,6 +227,8 @@ impl Preprocessor<'_> {
         self.pending.extend(self.scratch[raw].iter().rev());
         let start = self.scratch.len();
         loop {
+            let is_plain = |token: &&Token| token.kind >= Kind::Identifier && !self.is_macro(token);
+            self.take_pending(self.pending.iter().rev().take_while(is_plain).count());
             match self.next() {
                 token if matches!(token.kind, Kind::EndOfLine | Kind::End) => break,
                 token => self.scratch.push(token),
@@ -218,7 +247,12 @@ impl Preprocessor<'_> {
         let mut paste_onto = None;
         // The white space that an empty operand hands on to the next.
         let mut space = Flags::empty();
-        while let Some(index) = body.next() {
+        loop {
+            if paste_onto.is_none() && space.is_empty() && self.copy_run(&mut body, invocation) {
+                placemarkers.at_end = false;
+                is_first = false;
+            }
+            let Some(index) = body.next() else { break };
             let mut token = invocation.locate(self.macro_bodies[index]);
             let start = self.scratch.len();
             let precedes_paste = token.flags.contains(Flags::PASTE);
@@ -275,6 +309,16 @@ impl Preprocessor<'_> {
             }
         }
         Placemarkers { is_spaced: !space.is_empty(), ..placemarkers }
+    }
+
+    /// Moves the tokens that stand for themselves from the start of `body` to `scratch`. Says whether there were any.
+    #[inline]
+    fn copy_run(&mut self, body: &mut Range<usize>, invocation: &Invocation) -> bool {
+        let tokens = &self.macro_bodies[body.clone()];
+        let length = tokens.iter().take_while(|token| stands_for_itself(token)).count();
+        self.scratch.extend(tokens[..length].iter().map(|&token| invocation.locate(token)));
+        body.start += length;
+        length > 0
     }
 
     /// `[#] __VA_OPT__ ( governed )` (C23 6.10.5.2)

@@ -51,6 +51,8 @@ pub struct Preprocessor<'a> {
     macros: Vec<Macro>,
     macro_parameters: Vec<Name>,
     macro_bodies: Vec<Token>,
+    /// For each macro, the parameters whose arguments are expanded, in the order of their first uses.
+    expanded_parameters: Vec<u32>,
     /// For `#pragma push_macro`.
     saved_macros: HashMap<Name, Vec<Option<MacroId>>>,
     /// Those that the macros tell of, and those under each `#pragma GCC push_options`.
@@ -90,6 +92,7 @@ impl<'a> Preprocessor<'a> {
             macros: Vec::new(),
             macro_parameters: Vec::new(),
             macro_bodies: Vec::new(),
+            expanded_parameters: Vec::new(),
             saved_macros: HashMap::new(),
             features: options.features,
             saved_features: Vec::new(),
@@ -118,16 +121,12 @@ impl<'a> Preprocessor<'a> {
     #[inline(always)]
     pub fn next_if_ready(&mut self) -> Option<Token> {
         let mut token = *self.pending.last()?;
-        if token.kind < Kind::Identifier {
+        // Every token has an entry, and a branch on its kind would often be mispredicted.
+        let entry = &self.names[token.name];
+        if token.kind < Kind::Identifier || entry.macro_definition.is_some() {
             return None;
         }
-        if token.kind == Kind::Identifier {
-            let entry = &self.names[token.name];
-            if entry.macro_definition.is_some() {
-                return None;
-            }
-            token.kind = entry.keyword;
-        }
+        token.kind = std::hint::select_unpredictable(token.kind == Kind::Identifier, entry.keyword, token.kind);
         self.pending.pop();
         Some(token)
     }

@@ -172,7 +172,8 @@ impl Definer<'_, '_> {
         pp.macro_bodies.extend_from_slice(tokens);
         let range = start..pp.macro_bodies.len() as u32;
         let form = if parameters.is_empty() { Form::Object } else { Form::Function };
-        let body = Body::Read(Tokens { range, needs_substitution: form == Form::Function });
+        let expanded = pp.list_expanded_parameters(start as usize, parameters.len());
+        let body = Body::Read(Tokens { range, expanded, needs_substitution: form == Form::Function });
         let id = MacroId::push(&mut pp.macros, Macro { name, loc: Loc::NONE, form, parameters, body });
         pp.names[name].macro_definition = Some(id);
     }

@@ -60,7 +60,7 @@ pub fn joined_strings(sema: &mut Sema, parts: &[Word]) -> Parsed<(Vec<u8>, Class
         };
     }
     let unit = encoding.unit(sema.model);
-    let mut bytes = Vec::with_capacity(sema.pp.names.bytes(parts[0].name).len());
+    let mut bytes = Vec::with_capacity(parts.iter().map(|part| sema.pp.names.bytes(part.name).len()).sum());
     for &part in parts {
         check_escapes(sema, part, encoding)?;
         literal::decode(sema.pp.names.bytes(part.name), sema.model.size(unit) as usize, &mut bytes)
