@@ -58,8 +58,7 @@ pub use crate::asm::Output;
 use crate::diag::{Fault, Loc};
 use crate::ir::origins::Origin;
 use crate::ir::{Function, Guard, Passing, Role, SymbolId, Value};
-use crate::target::x86::Extensions;
-use crate::target::{Arch, Restrictions};
+use crate::target::Arch;
 use abi::Location;
 use analysis::{Analysis, Features};
 use boundary::TracerCall;
@@ -207,7 +206,7 @@ struct Attempt {
 struct Stages<M: Backend> {
     unit_options: Options,
     /// These four are those of the function in hand.
-    features: Option<(Restrictions, Extensions, bool)>,
+    features: Option<OwnOptions>,
     options: Options,
     abilities: Abilities,
     registers: RegisterFile,
@@ -258,10 +257,10 @@ where
         {
             panic!("invalid IR: {complaint}\n{function}");
         }
-        let features = Some((function.restrictions, function.extensions, function.boundary.realigns_stack));
+        let features = Some(OwnOptions::of(function));
         if features != self.features {
             self.features = features;
-            self.options = self.unit_options.for_function(function);
+            self.options = self.unit_options.for_function(OwnOptions::of(function));
             self.abilities = M::abilities(&self.options);
         }
         self.origins = function.origins.separate(&mut function.insts);
@@ -316,7 +315,7 @@ where
             if has_frame && frame.may_open_late {
                 shrink_wrap::run::<M>(code, cfg, allocation, saved);
             }
-            layout::run::<M>(code, allocation, options);
+            layout::run::<M>(code, allocation, options, has_frame);
         }
         if has_frame {
             let epilogues = if code.is_global && !options.is_compact { Epilogues::Repeated } else { Epilogues::Shared };

@@ -108,6 +108,28 @@ bitflags::bitflags! {
         const SMALL_RESULTS_IN_REGISTERS = 1 << 1;
         /// `-mno-fp-ret-in-387`
         const NO_RESULTS_ON_X87 = 1 << 2;
+        /// `-mskip-rax-setup`: code without SSE does not tell a variadic function that it gets no vector register.
+        const NO_VECTOR_COUNT = 1 << 3;
+    }
+}
+
+/// What may differ between the functions of a unit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct OwnOptions {
+    restrictions: Restrictions,
+    extensions: x86::Extensions,
+    realigns_stack: bool,
+    favors_size: bool,
+}
+
+impl OwnOptions {
+    pub(super) fn of(function: &Function) -> Self {
+        Self {
+            restrictions: function.restrictions,
+            extensions: function.extensions,
+            realigns_stack: function.boundary.realigns_stack,
+            favors_size: function.requests.contains(Requests::SMALL_CODE),
+        }
     }
 }
 
@@ -216,9 +238,11 @@ impl Options {
     }
 
     /// With a function's own features.
-    pub(super) fn for_function(&self, function: &Function) -> Self {
-        let stack_align = if function.boundary.realigns_stack { self.word().size() } else { self.stack_align };
-        Self { x86: function.extensions, stack_align, ..self.clone() }.restricted(function.restrictions)
+    pub(super) fn for_function(&self, own: OwnOptions) -> Self {
+        let stack_align = if own.realigns_stack { self.word().size() } else { self.stack_align };
+        let favors_size = self.favors_size || own.favors_size;
+        let is_compact = self.is_compact || own.favors_size;
+        Self { x86: own.extensions, stack_align, favors_size, is_compact, ..self.clone() }.restricted(own.restrictions)
     }
 
     pub(super) fn vectors(&self) -> Option<Support> {

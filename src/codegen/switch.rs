@@ -1,5 +1,7 @@
 //! Turns a `Switch` into a binary search whose leaves are jump tables and single comparisons.
 
+use std::ops::RangeInclusive;
+
 use super::mir::{Flow, Label, VReg};
 use super::operations::Conditions;
 use super::select::{Machine, Selector};
@@ -33,21 +35,44 @@ where
             true => switch.cases.chunks(1).collect(),
             false => clusters(&switch.cases),
         };
-        self.search(value, &clusters, default);
+        self.search(value, &clusters, default, i64::MIN..=i64::MAX);
     }
 
-    fn search(&mut self, value: Scrutinee, clusters: &[&[Case]], default: Label) {
-        if clusters.len() > MOST_IN_CHAIN {
-            let (lower, upper) = clusters.split_at(clusters.len() / 2);
-            let upper_label = self.code.new_label();
-            self.branch_if(value, Condition::GreaterEqual, upper[0][0].low, upper_label);
-            self.search(value, lower, default);
-            self.code.bind(upper_label);
-            return self.search(value, upper, default);
+    /// The comparisons so far have shown that the value is among `possible`.
+    fn search(&mut self, value: Scrutinee, clusters: &[&[Case]], default: Label, possible: RangeInclusive<i64>) {
+        if clusters.len() <= MOST_IN_CHAIN {
+            return self.try_in_turn(value, clusters, default, possible);
         }
+        let (lower, upper) = clusters.split_at(clusters.len() / 2);
+        let pivot = upper[0][0].low;
+        let lower_label = self.code.new_label();
+        self.branch_if(value, Condition::Less, pivot, lower_label);
+        // A case at the pivot can use the flags of that comparison.
+        match *upper[0] {
+            [case] if case.low == case.high => {
+                self.test_case(value, case);
+                self.search(value, &upper[1..], default, pivot + 1..=*possible.end());
+            }
+            _ => self.search(value, upper, default, pivot..=*possible.end()),
+        }
+        self.code.bind(lower_label);
+        self.search(value, lower, default, *possible.start()..=pivot - 1);
+    }
+
+    fn try_in_turn(&mut self, value: Scrutinee, clusters: &[&[Case]], default: Label, possible: RangeInclusive<i64>) {
+        let mut least = *possible.start();
         for (index, &cluster) in clusters.iter().enumerate() {
             match *cluster {
-                [case] => self.test_case(value, case),
+                [case] if case.low == least && case.high == *possible.end() => {
+                    let target = self.label(case.target);
+                    return self.jump(target);
+                }
+                [case] => {
+                    self.test_case(value, case);
+                    if case.low == least {
+                        least = case.high + 1;
+                    }
+                }
                 _ if index + 1 == clusters.len() => return self.jump_through_table(value, cluster, default, default),
                 _ => {
                     let next = self.code.new_label();

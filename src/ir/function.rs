@@ -102,6 +102,8 @@ bitflags::bitflags! {
         const RECIPROCALS = 1 << 18;
         /// No `switch` becomes a table of its results.
         const NO_SWITCH_CONVERSION = 1 << 19;
+        /// It seldom runs, so its code is made as `-Os` would. The optimiser sets this last.
+        const SMALL_CODE = 1 << 20;
     }
 }
 
@@ -122,6 +124,16 @@ pub enum Coverage {
     /// Those with `alloca` or any variable that must be in memory.
     Strong,
     All,
+}
+
+impl Coverage {
+    /// Whether a function that uses this slot gets a canary for its sake.
+    pub fn exposes(self, slot: &Slot) -> bool {
+        match self {
+            Self::Buffers => slot.holds == Holds::Buffer,
+            _ => slot.scalar.is_none() && !slot.is_in_transit,
+        }
+    }
 }
 
 /// Where a canary's value comes from.

@@ -22,6 +22,8 @@ type FindSummary<'a> = dyn Fn(SymbolId) -> Option<Summary> + Sync + 'a;
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub options: &'a Options,
+    /// For functions with the attribute `cold`.
+    cold_options: &'a Options,
     pub symbols: &'a [Symbol],
     facts: &'a [Facts<'a>],
     candidates: &'a FindCandidate<'a>,
@@ -93,6 +95,7 @@ impl<'a> Context<'a> {
         }
         Self {
             options,
+            cold_options: options,
             symbols,
             facts,
             candidates: &|_| None,
@@ -101,6 +104,15 @@ impl<'a> Context<'a> {
             own_replacements,
             is_final: false,
         }
+    }
+
+    pub fn with_cold_options(self, cold_options: &'a Options) -> Self {
+        Self { cold_options, ..self }
+    }
+
+    /// With the options that suit this function.
+    pub fn for_function(self, function: &Function) -> Self {
+        if self.symbols[function.symbol].hints.is_cold { Self { options: self.cold_options, ..self } } else { self }
     }
 
     pub fn with_candidates(self, candidates: &'a FindCandidate<'a>) -> Self {

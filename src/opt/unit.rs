@@ -16,11 +16,11 @@ use super::passes::inline::{self, Candidate};
 use super::passes::{library_calls, object_sizes, tail_recursion};
 use super::pipeline::Runner;
 use super::pool::Pool;
-use super::{Change, Context, Options, Pass, Remark, context, passes};
+use super::{Change, Context, Goal, Options, Pass, Remark, context, passes};
 use crate::diag;
 use crate::host::threads::{self, Effort};
 use crate::id::Id;
-use crate::ir::{Function, Module, Op, SymbolId};
+use crate::ir::{Function, Module, Op, Requests, SymbolId};
 
 /// Fewer instructions than this are not worth sharing among threads.
 const SMALLEST_SHARED: usize = 500;
@@ -62,7 +62,8 @@ pub fn optimize<T: Send>(
 ) -> Optimized<T> {
     let pools = Pool::reserve(module, functions.len());
     let facts = context::gather(module, &functions);
-    let context = Context::new(options, &module.symbols, &facts);
+    let cold_options = Options { goal: options.goal.min(Goal::Size), ..options.clone() };
+    let context = Context::new(options, &module.symbols, &facts).with_cold_options(&cold_options);
     let mut call_graph = CallGraph::new(&functions, module);
     let mut printed = String::new();
 
@@ -87,7 +88,7 @@ pub fn optimize<T: Send>(
     survivors.sort_by_key(|survivor| Reverse(survivor.graph.function.insts.len()));
     let effort = effort(survivors.iter().map(|survivor| &survivor.graph.function));
     let mut finished = threads::map_in_turn(survivors, effort, |Survivor { position, mut graph, .. }| {
-        let mut runner = Runner::new(context.finally());
+        let mut runner = Runner::new(context.for_function(&graph.function).finally());
         graph.pool = Some(pools[position].clone());
         let (mut function, pool) = run_late_passes(graph, &mut runner);
         function.boundary.is_only_called = is_only_called[function.symbol.index()];
@@ -155,7 +156,8 @@ fn inline_bottom_up(
         let candidate = |symbol: SymbolId| candidates.get(lower(symbol)?);
         let summary = |symbol: SymbolId| Some(*summaries[lower(symbol)?].wait());
         let is_called_once = counts[function.symbol.index()] == 1;
-        let mut runner = Runner::new(context.with_candidates(&candidate).with_summaries(&summary));
+        let mut runner =
+            Runner::new(context.for_function(&function).with_candidates(&candidate).with_summaries(&summary));
         let graph = run_early_passes(function, &mut runner);
         summaries[position].get_or_init(|| Summary::infer(&graph, &runner.context));
         candidates.add(position, Candidate::new(graph, is_called_once));
@@ -204,6 +206,7 @@ fn run_late_passes(mut graph: Graph, runner: &mut Runner) -> (Function, Pool) {
     runner.run_all(&mut graph, passes::LATE);
     runner.remarks.append(&mut graph.remarks);
     let pool = graph.pool.take().expect("it was given one");
+    graph.function.requests.set(Requests::SMALL_CODE, runner.context.options.goal == Goal::Size);
     (finish::run(graph, &runner.context.options.machine, runner.context.options.goal), pool)
 }
 

@@ -288,6 +288,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-mno-rtd", "", |s, _| s.change_convention(Conventions::CALLEE_POPS, false)),
         flag("-freg-struct-return -fno-pcc-struct-return", "on i386, return a struct of 1, 2, 4 or 8 bytes in registers", |s, _| s.return_structs(true)),
         flag("-fpcc-struct-return -fno-reg-struct-return", "", |s, _| s.return_structs(false)),
+        flag("-mskip-rax-setup", "without SSE, do not set %al for variadic calls", |s, _| s.change_convention(Conventions::NO_VECTOR_COUNT, true)),
         flag("-mno-fp-ret-in-387", "refuse results on the x87", |s, _| s.change_convention(Conventions::NO_RESULTS_ON_X87, true)),
         flag("-mstackrealign", "on x86, expect callers to align the stack only to a word", |s, _| {
             set(&mut s.compiling.front.settings.boundary.realigns_stack, true).and(s.require(FlagGroups::X86))
@@ -392,7 +393,7 @@ pub const TABLE: Table<Settings> = Table {
         // It never uses these extensions.
         for_x86("-mno-3dnow -mno-sse4a -mno-avx512*"),
         // These choose among sequences that do the same, and differ only in speed or size.
-        for_x86("-maccumulate-outgoing-args -mskip-rax-setup"),
+        for_x86("-maccumulate-outgoing-args"),
         for_aarch64("-moutline-atomics"),
         for_riscv("-msave-restore -mplt -mno-plt -mexplicit-relocs -mno-explicit-relocs -msmall-data-limit=*"),
         // No program can see the section `.riscv.attributes`, which is not loaded.

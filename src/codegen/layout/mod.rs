@@ -3,7 +3,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `graph` | takes the code apart into nodes whose jumps are yet to be chosen |
-//! | `tail_merging` | for size, lets nodes that end alike share one copy of their end |
+//! | `tail_merging` | lets nodes that end alike share one copy of their end, where size counts more than a jump |
 //! | `tail_duplication` | for speed, puts a copy of a short node in place of a jump to it |
 //! | `write` | lists the instructions again, with the jumps that the order needs |
 //!
@@ -16,14 +16,16 @@ mod tail_merging;
 mod write;
 
 use self::graph::Graph;
+use self::tail_merging::Scope;
 use super::mir::{Allocation, Code};
 use super::{Backend, Options};
 
-pub(super) fn run<M: Backend>(code: &mut Code<M::Op>, allocation: &mut Allocation, options: &Options) {
+pub(super) fn run<M: Backend>(code: &mut Code<M::Op>, allocation: &mut Allocation, options: &Options, has_frame: bool) {
     let mut graph = Graph::new::<M>(code, allocation);
     if options.favors_size {
-        tail_merging::run::<M>(&mut graph, code);
+        tail_merging::run::<M>(&mut graph, code, Scope::Everywhere);
     } else if !options.is_compact {
+        tail_merging::run::<M>(&mut graph, code, Scope::SideRoads { has_frame });
         tail_duplication::run::<M>(&mut graph, code);
     }
     write::run::<M>(&graph, code, allocation);

@@ -20,10 +20,13 @@ pub fn run<M: Backend>(graph: &mut Graph, code: &Code<M::Op>) {
         is_fallen_into[pair[1]] = graph.can_fall(pair[0], pair[1]);
         following[pair[0]] = Some(pair[1]);
     }
-    for &from in order.iter().filter(|&&node| code.blocks[node].frequency >= LEAST_FREQUENCY) {
+    for from in order {
         let Exit::Goto(to) = graph.nodes[from].exit else { continue };
         let to = graph.destinations[to];
         let frequency = graph.nodes[from].frequency;
+        if frequency < LEAST_FREQUENCY {
+            continue;
+        }
         let saves_jump = match graph.nodes[to].exit {
             // A node that has got a copy itself falls into that.
             Exit::Goto(onward) => onward < following.len() && following[to] != Some(graph.destinations[onward]),

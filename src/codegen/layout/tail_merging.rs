@@ -1,13 +1,13 @@
 //! Lets nodes that end in the same instructions, and go on to the same places, share one copy of them (cross-jumping).
 //!
-//! Needs: a frame that is open in all nodes. Each round may bring the nodes before the merged ones together in turn.
+//! Each round may bring the nodes before the merged ones together in turn.
 
 use std::cmp::Reverse;
 
 use hashbrown::HashMap;
 
 use super::graph::{Exit, Graph, Node, NodeId, Step};
-use crate::codegen::mir::{Code, Inst, Kind, Label};
+use crate::codegen::mir::{Code, FrameState, Inst, Kind, Label};
 use crate::codegen::select::Machine;
 
 const MOST_ROUNDS: usize = 12;
@@ -19,16 +19,30 @@ const SHORT_JUMP: i32 = 2;
 const LONG_JUMP: i32 = 5;
 /// About how many steps a short jump can span.
 const SHORT_REACH: usize = 36;
+/// An epilogue, with its records for unwinders.
+const EPILOGUE: i32 = 12;
+/// Outside loops, a jump is cheap in a node that runs less often than this in one call of the function.
+const SELDOM: f32 = 0.25;
+
+/// Which nodes may give up their ends.
+#[derive(Clone, Copy)]
+pub enum Scope {
+    /// All returns will share one epilogue anyway.
+    Everywhere,
+    /// Those that seldom run. If the function has a frame, each return that stays will get an epilogue.
+    SideRoads { has_frame: bool },
+}
 
 /// The nodes that control goes on to, in a fixed order.
 type Successors = [Option<NodeId>; 2];
 
-/// A node that may give up its end.
+/// A node that may give up its end, or share it.
 struct Candidate {
     node: NodeId,
     /// The successor that it needs no jump for.
     falls_to: Option<NodeId>,
     is_fallen_into: bool,
+    must_keep_end: bool,
 }
 
 /// The end that a node has in common with another.
@@ -44,10 +58,11 @@ struct Match {
 struct Merger<'a, M: Machine> {
     graph: &'a mut Graph,
     code: &'a Code<M::Op>,
+    scope: Scope,
 }
 
-pub fn run<M: Machine>(graph: &mut Graph, code: &Code<M::Op>) {
-    let mut merger = Merger::<M> { graph, code };
+pub fn run<M: Machine>(graph: &mut Graph, code: &Code<M::Op>, scope: Scope) {
+    let mut merger = Merger::<M> { graph, code, scope };
     for _ in 0..MOST_ROUNDS {
         if !merger.round() {
             break;
@@ -60,11 +75,16 @@ impl<M: Machine> Merger<'_, M> {
     /// Says whether anything was merged.
     fn round(&mut self) -> bool {
         let mut has_merged = false;
-        let mut keepers = HashMap::<Successors, Vec<NodeId>>::new();
+        let mut keepers = HashMap::<(Successors, bool), Vec<NodeId>>::new();
         for candidate in self.candidates() {
             let Some(successors) = self.successors(candidate.node) else { continue };
-            let keepers = keepers.entry(successors).or_default();
-            let matches = (0..keepers.len()).rev().take(MOST_COMPARED);
+            let has_frame = match self.graph.nodes[candidate.node].frame {
+                FrameState::Absent => false,
+                FrameState::Open => true,
+                FrameState::Opening => continue,
+            };
+            let keepers = keepers.entry((successors, has_frame)).or_default();
+            let matches = (0..keepers.len()).rev().take(if candidate.must_keep_end { 0 } else { MOST_COMPARED });
             let matches = matches.filter_map(|index| Some((index, self.compare(&candidate, keepers[index])?)));
             match matches.max_by_key(|(_, found)| found.gain) {
                 Some((index, found)) => {
@@ -88,10 +108,19 @@ impl<M: Machine> Merger<'_, M> {
             node,
             falls_to: falls(position),
             is_fallen_into: position == 0 || falls(position - 1).is_some(),
+            must_keep_end: self.is_frequent(node),
         };
         let mut candidates: Vec<_> = order.iter().enumerate().rev().map(candidate).collect();
-        candidates.sort_by_key(|candidate| Reverse(candidate.falls_to.is_some()));
+        candidates.sort_by_key(|candidate| Reverse((candidate.must_keep_end, candidate.falls_to.is_some())));
         candidates
+    }
+
+    /// Whether a jump in the node would cost too much time. A frequent successor shows that it is in a loop.
+    fn is_frequent(&self, node: NodeId) -> bool {
+        let frequency = |node: NodeId| self.graph.nodes[node].frequency;
+        let mut successors = self.successors(node).into_iter().flatten().flatten();
+        matches!(self.scope, Scope::SideRoads { .. })
+            && (frequency(node) >= SELDOM || successors.any(|next| frequency(next) > 1.0))
     }
 
     fn successors(&self, node: NodeId) -> Option<Successors> {
@@ -140,8 +169,16 @@ impl<M: Machine> Merger<'_, M> {
         match self.graph.nodes[node].exit {
             Exit::Goto(to) => jump(to),
             Exit::Branch { taken, otherwise } => jump(taken) + jump(otherwise),
+            Exit::Away if self.has_own_epilogue(node) => EPILOGUE,
             Exit::Away | Exit::Fixed { .. } => 1,
         }
+    }
+
+    fn has_own_epilogue(&self, node: NodeId) -> bool {
+        let Node { frame, last, .. } = self.graph.nodes[node];
+        matches!(self.scope, Scope::SideRoads { has_frame: true })
+            && frame == FrameState::Open
+            && matches!(&self.code.insts[last as usize].kind, Kind::Machine(op) if M::departure(op).is_some())
     }
 
     fn have_same_exit(&self, a: NodeId, b: NodeId) -> bool {

@@ -4,8 +4,7 @@ use super::Builder;
 use crate::codegen::analysis::{Analysis, Mentions};
 use crate::id::Id;
 use crate::ir::{
-    Access, Base, Block, BlockId, Condition, Coverage, Function, Guard, Holds, Inst, Op, Sign, Slot, SlotId, Type,
-    Value,
+    Access, Base, Block, BlockId, Condition, Coverage, Function, Guard, Holds, Inst, Op, Sign, SlotId, Type, Value,
 };
 
 /// What the x86-64 psABI gives a large array.
@@ -26,14 +25,14 @@ pub(super) struct Protector {
 /// The function's guard, if it has one and its frame, as the optimiser has left it, calls for a canary.
 pub fn needed_guard(function: &Function, analysis: &Analysis) -> Option<Guard> {
     let (coverage, guard) = function.protection?;
-    let is_exposed = |slot: &Slot| match coverage {
-        Coverage::Buffers => slot.holds == Holds::Buffer,
-        _ => slot.scalar.is_none() && !slot.is_in_transit,
-    };
     // As in gcc, unoptimised code guards even an array that it never uses. Linux tests the flag with one.
     let is_there = |mentions: &Mentions| mentions.any() || !function.is_optimized;
     let is_needed = coverage == Coverage::All
-        || function.slots.iter().zip(&analysis.slots).any(|(slot, mentions)| is_there(mentions) && is_exposed(slot))
+        || function
+            .slots
+            .iter()
+            .zip(&analysis.slots)
+            .any(|(slot, mentions)| is_there(mentions) && coverage.exposes(slot))
         || function.insts.iter().any(|inst| matches!(inst.op, Op::Alloca { .. }));
     is_needed.then_some(guard)
 }
@@ -68,7 +67,7 @@ impl Protector {
         let Some(failure) = self.failure else { return };
         builder.start_block(failure);
         builder.call_helper("__stack_chk_fail", &[], Type::I32);
-        builder.push(Op::Trap, Type::Void);
+        builder.push(Op::Unreachable, Type::Void);
     }
 
     fn check(&mut self, builder: &mut Builder<'_>) {

@@ -144,9 +144,10 @@ impl Calls for Selector<'_> {
             false => self.pass_arguments(call, assigner.result.hidden(), &locations, &mut assigner.stack),
         };
         let may_be_variadic = call.signature.named.is_some() || call.signature.lacks_prototype;
+        let omits_count = !self.options.sse && self.options.conventions.contains(Conventions::NO_VECTOR_COUNT);
         if may_be_variadic && is_microsoft(&call.signature) {
             self.repeat_floats(&mut site.carried);
-        } else if may_be_variadic && self.is_64_bit() {
+        } else if may_be_variadic && self.is_64_bit() && !omits_count {
             site.carried.push((self.load_number(assigner.vectors_used.into(), Size::Dword), AX));
         }
         if call.is_tail && self.can_jump_to(call, &assigner, &site.carried) {

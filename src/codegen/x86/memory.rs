@@ -106,9 +106,15 @@ impl Moves for Selector<'_> {
             return self.repeat([Stosb, Stosd, Stosq], to, zero, AX, size);
         }
         let mut zero_vector = None;
+        let mut zero_word = None;
+        let has_many_words = self.code.is_global && size >= 2 * u64::from(self.widest_chunk());
         for (offset, ty) in chunks(size as u32, self.widest_chunk()) {
             let zero = match ty {
                 Type::V128 => Use(*zero_vector.get_or_insert_with(|| self.zero_vector()), VECTOR),
+                // The store of a register is four bytes shorter than that of a constant.
+                Type::I32 | Type::I64 if has_many_words && self.widest_chunk() < 16 => {
+                    Use(*zero_word.get_or_insert_with(|| self.load_number(0, Size::Dword)), size_of(ty))
+                }
                 _ => self.zero_to_store(size_of(ty)),
             };
             self.emit(move_of(ty), [Mem(to.plus(offset), size_of(ty)), zero]);

@@ -4,6 +4,7 @@ mod addressing;
 mod block_layout;
 mod flatten;
 mod hints;
+mod merge_returns;
 mod schedule;
 mod split_edges;
 
@@ -17,6 +18,9 @@ use crate::target::Indexing;
 
 pub fn run(mut graph: Graph, machine: &Machine, goal: Goal) -> Function {
     hints::remove(&mut graph);
+    if goal != Goal::Debugging {
+        merge_returns::run(&mut graph);
+    }
     if machine.indexing == Indexing::Full && goal != Goal::Size {
         addressing::factor_products(&mut graph);
     }

@@ -21,9 +21,11 @@ pub const PASS: Pass = Pass::new("inline", run, Goal::Debugging);
 
 /// The sizes up to which a callee is inlined, in instructions beyond what its call takes.
 const SMALL: usize = 24;
+/// Inlining saves a smaller share of the time of a callee that makes calls itself.
+const SMALL_WITH_CALLS: usize = 12;
 const DECLARED_INLINE: usize = 120;
 const CALLED_ONCE: usize = 1200;
-/// What a call in a loop adds to the first two, and one that a profile shows to be hot.
+/// What a call in a loop adds to all but the last, and one that a profile shows to be hot.
 const LOOP_BONUS: usize = 36;
 const HOT_BONUS: usize = 240;
 /// What a constant argument is expected to save, besides what is seen to fold.
@@ -52,6 +54,7 @@ pub struct Candidate {
     /// One call is all that refers to it, so inlining that leaves no second copy.
     is_called_once: bool,
     is_bound_to_frame: bool,
+    makes_calls: bool,
     /// Worked out when it is first inlined.
     frame: OnceLock<Frame>,
     savings: OnceLock<Vec<Savings>>,
@@ -62,6 +65,7 @@ impl Candidate {
         let ops = || graph.instructions().map(|value| graph[value].op);
         let size = graph.function.can_be_inlined(ops()).then(|| size(&graph));
         let is_bound_to_frame = ops().any(|op| op.is_bound_to_frame());
+        let makes_calls = ops().any(|op| matches!(op, Op::Call(_)));
         let in_memory = graph.function.slots.iter().filter(|slot| slot.scalar.is_none());
         let frame_size = in_memory.map(|slot| slot.size).fold(0, u64::saturating_add);
         Self {
@@ -70,6 +74,7 @@ impl Candidate {
             frame_size,
             is_called_once,
             is_bound_to_frame,
+            makes_calls,
             frame: OnceLock::new(),
             savings: OnceLock::new(),
         }
@@ -229,6 +234,8 @@ fn allowance(graph: &Graph, site: &Site, context: &Context, heat: Heat, caller_s
         DECLARED_INLINE + gain()
     } else if goal == Goal::Balance {
         least
+    } else if callee.makes_calls {
+        SMALL_WITH_CALLS + gain()
     } else {
         SMALL + gain()
     };
