@@ -128,6 +128,21 @@ fn ways_that_end_alike_share_their_end_in_small_code() {
 }
 
 #[test]
+fn side_roads_and_cold_functions_share_their_ends_in_fast_code() {
+    let scratch = Scratch::new();
+    let rare = |test: &str, code: u8| format!("if (__builtin_expect({test}, 0)) {{ h({code}); g(b, 7); return -1; }}");
+    let side_roads = format!("int f(int b) {{ {} {} return h(b) + b; }}", rare("h(0)", 1), rare("h(2)", 3));
+    let cold = "[[gnu::cold]] int f(int a, int b) { if (a) h(1), g(b, 7); else h(b), h(2), g(b, 7); return b; }";
+    for function in [&side_roads, cold] {
+        scratch.write("a.c", format!("void g(int, int); int h(int); {function}"));
+        for Machine { tc, .. } in [X86_64, I386, RISCV64, AARCH64] {
+            let code = scratch.run(&format!("{tc} -O2 -fno-pie -S a.c -o -"));
+            assert_eq!(code.lines().filter(|line| line.ends_with("\tg")).count(), 1, "{code}");
+        }
+    }
+}
+
+#[test]
 fn i386_computes_with_sse2_if_asked() {
     let scratch = Scratch::new();
     let Machine { tc, gcc, runner, .. } = I386;

@@ -317,6 +317,13 @@ fn an_empty_function_is_not_called_beside_a_global_register() {
 }
 
 #[test]
+fn variadic_calls_may_leave_rax_alone_without_sse() {
+    let source = "void say(const char *, ...); void f(const char *text) { say(text, 1); }";
+    assert!(!listing("-O2 -mskip-rax-setup -mno-sse", source).contains("%eax"));
+    assert!(listing("-O2 -mskip-rax-setup", source).contains("%eax"));
+}
+
+#[test]
 fn the_language_follows_the_flags_of_firmware() {
     let source = r#"
         #include <stddef.h>

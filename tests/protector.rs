@@ -81,6 +81,18 @@ fn a_kernel_brings_its_own_guard() {
     assert_eq!(symbols, "U __stack_chk_fail\nD __stack_chk_guard\nT start\n2\n");
 }
 
+#[test]
+fn all_returns_share_one_check() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "a.c",
+        "int use(char *); int f(int n) { char a[20]; if (use(a)) return n; if (use(a + n)) return 2; return 3; }",
+    );
+    for cc in ["gcc", "tc cc"] {
+        assert_eq!(scratch.run(&format!("{cc} -O2 -S -fstack-protector a.c -o - | grep -c %fs:")), "2\n");
+    }
+}
+
 /// Linux's objtool warns of code that nothing reaches.
 #[test]
 fn a_function_that_never_returns_has_no_check() {

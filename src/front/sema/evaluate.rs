@@ -106,29 +106,49 @@ pub fn comparable_addresses(sema: &Sema, left: ExprId, right: ExprId) -> Option<
 
 /// For `&p->a` and `&p->b`, whatever the casts: the two offsets. gcc knows this even at `-O0`.
 fn members_of_one_object(sema: &Sema, left: ExprId, right: ExprId) -> Option<(Bits, Bits)> {
-    let without_casts = |mut pointer: ExprId| {
-        while let ExprKind::Convert(inner) = sema.kind(pointer)
-            && sema.class(inner) == Class::Pointer
-        {
-            pointer = inner;
-        }
-        pointer
-    };
     let member = |address: ExprId| {
-        let ExprKind::AddressOf(place) = sema.kind(without_casts(address)) else { return None };
+        let ExprKind::AddressOf(place) = sema.kind(without_pointer_casts(sema, address)) else { return None };
         let (root, offset) = sema.root_of(place);
         let ExprKind::Deref { pointer, .. } = sema.kind(root) else { return None };
-        let variable = without_casts(pointer);
-        let ExprKind::Local(slot) = sema.kind(variable) else { return None };
-        sema.ty(variable)
-            .qualifiers()
-            .difference(Qualifiers::CONST | Qualifiers::RESTRICT)
-            .is_empty()
-            .then_some((slot, Bits::from(offset)))
+        Some((pointer, Bits::from(offset)))
     };
-    let (left_slot, left_offset) = member(left)?;
-    let (right_slot, right_offset) = member(right)?;
-    (left_slot == right_slot).then_some((left_offset, right_offset))
+    let (left_pointer, left_offset) = member(left)?;
+    let (right_pointer, right_offset) = member(right)?;
+    are_same_path(sema, left_pointer, right_pointer).then_some((left_offset, right_offset))
+}
+
+fn without_pointer_casts(sema: &Sema, mut pointer: ExprId) -> ExprId {
+    while let ExprKind::Convert(inner) = sema.kind(pointer)
+        && sema.class(pointer) == Class::Pointer
+        && sema.class(inner) == Class::Pointer
+    {
+        pointer = inner;
+    }
+    pointer
+}
+
+/// Whether two expressions take the same steps from one variable, with no side effect, and so have one value.
+fn are_same_path(sema: &Sema, mut left: ExprId, mut right: ExprId) -> bool {
+    loop {
+        left = without_pointer_casts(sema, left);
+        right = without_pointer_casts(sema, right);
+        let qualifiers = sema.ty(left).qualifiers() | sema.ty(right).qualifiers();
+        if !(qualifiers - Qualifiers::CONST - Qualifiers::RESTRICT).is_empty() || sema.class(left) != sema.class(right)
+        {
+            return false;
+        }
+        (left, right) = match (sema.kind(left), sema.kind(right)) {
+            (ExprKind::Local(a), ExprKind::Local(b)) => return a == b,
+            (ExprKind::Global { symbol: a, .. }, ExprKind::Global { symbol: b, .. }) => return a.id == b.id,
+            (ExprKind::AddressOf(a), ExprKind::AddressOf(b)) => (a, b),
+            (ExprKind::Deref { pointer: a, .. }, ExprKind::Deref { pointer: b, .. }) => (a, b),
+            (
+                ExprKind::Member { base: a, offset, bits: None, .. },
+                ExprKind::Member { base: b, offset: other, bits: None, .. },
+            ) if offset == other => (a, b),
+            _ => return false,
+        };
+    }
 }
 
 fn is_automatic_address(sema: &Sema, pointer: ExprId) -> bool {
