@@ -322,6 +322,7 @@ impl Analysis {
             | Op::Vector(..)
             | Op::MulAdd(..)
             | Op::Intrinsic(_)
+            | Op::Neon(_)
             | Op::Pair(..)
             | Op::High(_)
             | Op::WideningMul(..) => Timing::Never,

@@ -17,6 +17,7 @@ use crate::ir::vector::{Extremum, Reduction, VectorOp};
 use crate::ir::{self, BinaryOp, Condition, Ordering, Passing, SlotId, SymbolId, SymbolRef, UnaryOp};
 use crate::target::Features;
 use crate::target::intrinsics::IntrinsicId;
+use crate::target::neon;
 use crate::target::x86::Extensions;
 
 id_type!(pub ExprId => Expr);
@@ -169,6 +170,7 @@ impl Body {
             Sequence(list)
             | Elements { elements: list, .. }
             | Lanewise(self::Lanewise { operands: list, .. })
+            | Neon(NeonCall { operands: list, .. })
             | Instruction(self::Instruction { operands: list, .. }) => self.list(list).collect(),
             Call(call) => {
                 let self::Call { callee, ref arguments, .. } = self.calls[call];
@@ -278,6 +280,7 @@ pub enum ExprKind {
     },
     Lanewise(Lanewise),
     Instruction(Instruction),
+    Neon(NeonCall),
 
     Assign {
         target: ExprId,
@@ -346,6 +349,15 @@ pub struct Instruction {
     pub is_wide: bool,
     pub operands: List<ExprId>,
     /// Holds a result that is a vector.
+    pub slot: Option<SlotId>,
+}
+
+/// A call of an intrinsic of `<arm_neon.h>`.
+#[derive(Clone, Copy, Debug)]
+pub struct NeonCall {
+    pub intrinsic: neon::IntrinsicId,
+    pub operands: List<ExprId>,
+    /// Holds a result that is in vector registers.
     pub slot: Option<SlotId>,
 }
 

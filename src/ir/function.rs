@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Address, Boundary, Inst, Segment, Sign, SymbolId, SymbolRef, Type, Value};
 use crate::diag::Loc;
 use crate::target::Restrictions;
+use crate::target::aarch64;
 use crate::target::x86::{Extensions, VectorRegisters};
 
 id_type!(pub BlockId => Block);
@@ -63,6 +64,8 @@ pub struct Function {
     pub restrictions: Restrictions,
     /// The extensions of x86 that its code may use, by the same flags and attribute.
     pub extensions: Extensions,
+    /// The same of AArch64.
+    pub aarch64: aarch64::Extensions,
     /// What is asked of the stack protector.
     pub protection: Option<(Coverage, Guard)>,
     pub requests: Requests,

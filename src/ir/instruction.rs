@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::vector::VectorOp;
-use super::{AsmId, BlockId, CallId, Intrinsic, Passing, PhiId, Rule, Sign, SlotId, SwitchId, SymbolRef, Type, WideId};
+use super::{
+    AsmId, BlockId, CallId, Intrinsic, Neon, Passing, PhiId, Rule, Sign, SlotId, SwitchId, SymbolRef, Type, WideId,
+};
 use crate::diag::Loc;
 
 id_type!(pub Value => Inst);
@@ -68,6 +70,7 @@ pub enum Op {
     /// the program asks for it: a product and a sum are never contracted.
     MulAdd(Value, Value, Value),
     Intrinsic(Intrinsic),
+    Neon(Neon),
     /// Extends the low `from` part of an integer at least that wide to the result type.
     Extend {
         value: Value,

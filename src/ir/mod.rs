@@ -22,6 +22,7 @@ mod import;
 mod instruction;
 mod intrinsic;
 pub mod library;
+mod neon;
 mod operands;
 pub mod origins;
 mod renumber;
@@ -38,6 +39,7 @@ pub use function::*;
 pub use import::Import;
 pub use instruction::*;
 pub use intrinsic::Intrinsic;
+pub use neon::Neon;
 pub use symbol::*;
 
 /// The machine type of a value or of a place in memory.

@@ -81,6 +81,11 @@ macro_rules! direct_operands {
             | Op::Switch(value, _)
             | Op::IndirectJump(value)
             | Op::Return(Some(value)) => $visit(value),
+            Op::Neon(operands) => {
+                for operand in operands {
+                    $visit(operand);
+                }
+            }
             Op::Intrinsic(operands) => {
                 for operand in operands {
                     $visit(operand);

@@ -96,6 +96,8 @@ impl Verifier<'_> {
             }
             Op::Vector(lane, op) => self.vector_agrees(lane, op, ty),
             Op::MulAdd(left, right, addend) => ty.is_float() && is(left, ty) && is(right, ty) && is(addend, ty),
+            // Selection checks the operands against the instruction's form.
+            Op::Neon(_) => matches!(ty, Type::I32 | Type::I64 | Type::F32 | Type::F64 | Type::V128),
             Op::Intrinsic(intrinsic) => {
                 let family = intrinsic.id.family();
                 let type_of = |shape| Type::of_shape(shape, intrinsic.is_wide);

@@ -127,6 +127,7 @@ impl Op {
                 | Vector(..)
                 | MulAdd(..)
                 | Intrinsic(_)
+                | Neon(_)
         )
     }
 
@@ -136,6 +137,7 @@ impl Op {
         let may_trap = matches!(self, Op::Binary(Div | UnsignedDiv | Rem | UnsignedRem, ..) | Op::FloatToInt(..));
         let is_on_integers = match *self {
             Op::Vector(lane, op) => !op.may_raise(lane),
+            Op::Neon(instruction) => !instruction.mnemonic.is_floating(),
             Op::Intrinsic(intrinsic) => intrinsic.id.family().effect == Effect::Pure,
             _ => ty.is_integer(),
         };

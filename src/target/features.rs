@@ -53,9 +53,15 @@ pub struct Features {
     pub vector_registers: VectorRegisters,
     /// Those whose instructions its code may use, and whose intrinsics it may call.
     pub extensions: x86::Extensions,
+    /// The same on AArch64, where the restrictions may take some away.
+    pub aarch64_promised: aarch64::Extensions,
 }
 
 impl Features {
+    pub fn aarch64(self) -> aarch64::Extensions {
+        self.aarch64_promised.restricted(self.restrictions)
+    }
+
     /// The parts of one string of the attribute or pragma.
     pub fn parts(list: &str) -> impl Iterator<Item = &str> {
         list.split(',').map(str::trim).filter(|part| !part.is_empty())

@@ -7,6 +7,7 @@ mod features;
 mod flags;
 mod instruction_set;
 pub mod intrinsics;
+pub mod neon;
 mod platform;
 pub mod riscv;
 pub mod x86;
@@ -110,7 +111,10 @@ pub struct Target {
 #[derive(Default)]
 pub struct ChosenProcessor {
     pub x86: Option<Processor>,
+    /// What the assembler allows.
     pub aarch64: Option<aarch64::Extensions>,
+    /// What the compiler counts on.
+    pub aarch64_promised: aarch64::Extensions,
 }
 
 impl Default for Target {
@@ -201,6 +205,7 @@ impl Target {
             Arch::Aarch64 => {
                 let of_core = core.map(aarch64::Extensions::of_core).transpose().context("in '-mcpu'")?;
                 chosen.aarch64 = machine.map(aarch64::Extensions::of_architecture).transpose()?.or(of_core);
+                chosen.aarch64_promised = aarch64::Extensions::promised(machine, core)?;
             }
             Arch::Riscv64 | Arch::Riscv32 => {}
         }

@@ -406,7 +406,7 @@ const PERMISSIONS: &str = "\
 /// Applies one part of a `target` attribute.
 pub(super) fn change_features(features: &mut Features, part: &str, arch: Arch) -> Option<()> {
     let is_known = |name| lists(CPU_FEATURES, name) || lists(PERMISSIONS, name);
-    let Features { restrictions, vector_registers, extensions } = features;
+    let Features { restrictions, vector_registers, extensions, .. } = features;
     if let Some(name) = part.strip_prefix("arch=") {
         let processor = Processor::named(name, arch)?;
         *restrictions -= Restrictions::before(Generation::I386);

@@ -150,6 +150,7 @@ impl Settings {
         let chosen = target.choose_processor(self.machine.as_deref(), self.core.as_deref(), self.tuning.as_deref())?;
         self.compiling.processor = chosen.x86;
         self.compiling.aarch64 = chosen.aarch64;
+        self.compiling.aarch64_promised = chosen.aarch64_promised;
         Ok(())
     }
 

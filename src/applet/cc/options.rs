@@ -61,6 +61,7 @@ pub struct Compiling {
     /// What `-march` or `-mcpu` names, once the target is known.
     pub processor: Option<x86::Processor>,
     pub aarch64: Option<aarch64::Extensions>,
+    pub aarch64_promised: aarch64::Extensions,
     /// `-m16`
     pub is_for_real_mode: bool,
     pub has_no_x87: bool,
@@ -175,7 +176,7 @@ impl Settings {
         if is_optional && chosen.float_unit.as_ref().is_some_and(|unit| unit == "sse") {
             restrictions |= Restrictions::NO_X87_MATH;
         }
-        Features { restrictions, vector_registers, extensions }
+        Features { restrictions, vector_registers, extensions, aarch64_promised: chosen.aarch64_promised }
     }
 
     fn code_options(&self) -> Result<codegen::Options> {

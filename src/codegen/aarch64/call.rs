@@ -39,6 +39,7 @@ struct SaveArea {
 
 impl Calls for Selector<'_> {
     fn enter(&mut self) {
+        self.machine.tables.clear();
         let function = self.function;
         let mut assigner = Assigner::new(function, &function.signature);
         let locations: Locations = function.parameters.iter().map(|&(passing, _)| assigner.next(passing)).collect();

@@ -99,11 +99,14 @@ impl Selector<'_> {
     pub(super) fn float_constant(&mut self, bits: u128, ty: Type) -> VReg {
         let double =
             if ty == Type::F32 { f64::from(f32::from_bits(bits as u32)).to_bits() } else { bits as u64 } as i64;
+        // An `F64` may be a vector of 8 bytes.
+        let is_repeated = self.options.simd && (ty == Type::F64 || ty == Type::V128 && bits.rotate_left(64) == bits);
         match ty {
             _ if bits == 0 && self.options.simd => self.convert(MOVI_BYTES, D2, ty, &[]),
             Type::F32 | Type::F64 if Immediate::Float.holds(double, shape_of(ty)) => {
                 self.compute(FMOV_NUMBER, ty, &[double.into()])
             }
+            _ if is_repeated && let Some(vreg) = self.repeated_constant(bits as u64, ty) => vreg,
             // Two instructions make its bits.
             Type::F32 | Type::F64 if ty == Type::F32 || bits as u32 == 0 => {
                 let bits = self.integer(bits as i64, integer_like(ty));

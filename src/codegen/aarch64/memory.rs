@@ -28,6 +28,9 @@ impl Moves for Selector<'_> {
         if access.ordering.is_some_and(Ordering::releases) {
             return self.release(to, value, access.ty);
         }
+        if self.store_lane(to, value, access) {
+            return;
+        }
         let to = self.address(to);
         self.store_value(to, value, access.ty);
         self.keep_single(access);

@@ -12,6 +12,7 @@ mod inline_asm;
 mod instruction;
 mod integer;
 mod memory;
+mod neon;
 mod peephole;
 mod protection;
 mod registers;
@@ -40,6 +41,8 @@ type Emitter<'a> = super::emit::Emitter<'a, Aarch64>;
 #[derive(Default)]
 pub struct Aarch64 {
     entry: call::Entry,
+    /// The first vector of each table of several that `tbl` or `tbx` reads.
+    tables: Vec<Value>,
 }
 
 impl Backend for Aarch64 {

@@ -7,10 +7,10 @@ use crate::codegen::mir::{Role, VReg};
 use crate::codegen::operations::Vectors;
 use crate::codegen::select::Place;
 use crate::ir::vector::{self, Extremum, Half, Origin, Pattern, Permutation, Reduction, VECTOR_SIZE, VectorOp};
-use crate::ir::{BinaryOp, Condition, Op, Rounding, Sign, Type, UnaryOp, Value};
-use crate::isa::aarch64::register::shapes::B16;
+use crate::ir::{BinaryOp, Condition, Neon, Op, Rounding, Sign, Type, UnaryOp, Value};
+use crate::isa::aarch64::register::shapes::{B16, D2};
 use crate::isa::aarch64::simd::*;
-use crate::isa::aarch64::{Form, Shape};
+use crate::isa::aarch64::{Form, Immediate, Shape};
 
 fn arrangement(lane: Type) -> Shape {
     Shape::vector(lane.size().ilog2() as u8, vector::lane_count(Type::V128, lane))
@@ -37,15 +37,48 @@ impl Vectors for Selector<'_> {
                 let sources = [self.register(other), self.register(mask)];
                 self.on_lanes(BIC_VECTOR, Type::I8, &sources)
             }
+            VectorOp::Splat(scalar) if let Some(address) = self.loaded_lane(scalar, lane.size()) => {
+                self.convert(LD1R, arrangement(lane), Type::V128, &[address.into()])
+            }
             _ => {
                 let op = op.map(|operand| self.register(operand));
                 self.lane_operation(lane, op)
             }
         })
     }
+
+    fn neon(&mut self, instruction: &Neon, ty: Type) -> Place {
+        self.select_neon(instruction, ty)
+    }
 }
 
 impl Selector<'_> {
+    /// One instruction that puts `half` in both halves of a register, if there is any.
+    pub(super) fn repeated_constant(&mut self, half: u64, ty: Type) -> Option<VReg> {
+        let repeats = |lane: Type| half.rotate_left(8 * lane.size()) == half;
+        if Immediate::ByteMask.holds(half as i64, D2) {
+            return Some(self.convert(MOVI_BYTES, D2, ty, &[(half as i64).into()]));
+        }
+        if repeats(Type::I8) {
+            return Some(self.convert(MOVI_BYTE, B16, ty, &[i64::from(half as u8).into()]));
+        }
+        for lane in [Type::I16, Type::I32].into_iter().filter(|&lane| repeats(lane)) {
+            for (form, bits) in [(MOVI_SHIFTED, half), (MVNI_SHIFTED, !half)] {
+                let bits = (bits >> (64 - width(lane))) as i64;
+                let shift = i64::from(bits.trailing_zeros() / 8 * 8);
+                if bits >> shift <= 0xff {
+                    return Some(self.convert(form, arrangement(lane), ty, &[(bits >> shift).into(), shift.into()]));
+                }
+            }
+        }
+        let (lane, double) = match repeats(Type::F32) {
+            true => (Type::F32, f64::from(f32::from_bits(half as u32)).to_bits() as i64),
+            false => (Type::F64, half as i64),
+        };
+        let holds = Immediate::LaneFloat.holds(double, arrangement(lane));
+        holds.then(|| self.convert(FMOV_LANES, arrangement(lane), ty, &[double.into()]))
+    }
+
     fn lane_operation(&mut self, lane: Type, op: VectorOp<VReg>) -> VReg {
         match op {
             VectorOp::Unary(UnaryOp::Not, vector) => self.on_lanes(MVN_VECTOR, Type::I8, &[vector]),

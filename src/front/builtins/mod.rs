@@ -28,6 +28,7 @@ use crate::ir::{BinaryOp, CallStyle, Rounding, Sign, UnaryOp};
 use crate::target::Target;
 use crate::target::dialect::Row;
 use crate::target::intrinsics::IntrinsicId;
+use crate::target::neon;
 
 #[derive(Clone, Copy)]
 pub enum Builtin {
@@ -45,6 +46,7 @@ pub enum Builtin {
     /// An operation on whole vectors that C has no operator for.
     Lanes(LaneOperation),
     Intrinsic(IntrinsicId),
+    Neon(neon::IntrinsicId),
     /// A function of the library, with its name.
     Math(MathInstruction, &'static [u8]),
     Form(Form),

@@ -12,6 +12,7 @@ mod checked;
 mod condition;
 mod expression;
 mod memory;
+mod neon;
 mod scope_exit;
 mod segment;
 mod statement;
@@ -143,6 +144,7 @@ impl Lowerer {
         out.boundary = body.head.boundary;
         out.restrictions = body.head.features.restrictions;
         out.extensions = body.head.features.extensions;
+        out.aarch64 = body.head.features.aarch64();
         out.parameters.clone_from(&body.head.parameters);
         out.reserved_registers.clone_from(&body.reserved_registers);
         out.slots.clone_from(&body.slots);

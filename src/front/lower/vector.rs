@@ -231,7 +231,7 @@ impl Builder<'_> {
         halves.map(|extract| self.emit(Op::Vector(Type::V128, extract), Type::V128)).collect()
     }
 
-    fn piece_at(&mut self, start: Address, ty: Type, index: usize) -> Address {
+    pub(super) fn piece_at(&mut self, start: Address, ty: Type, index: usize) -> Address {
         self.displaced(start, index as i64 * i64::from(ty.size()))
     }
 

@@ -143,11 +143,11 @@ impl Preprocessor<'_> {
     pub(super) fn redefine_features(&mut self, features: Features) {
         let old = std::mem::replace(&mut self.features, features);
         let mut definer = Definer { options: self.options, model: self.model, pp: self };
-        definer.features(old, |definer, name| {
+        definer.features(old, |definer, name, _| {
             let name = definer.intern(name);
             definer.pp.names[name].macro_definition = None;
         });
-        definer.features(features, |definer, name| definer.define(name, "1"));
+        definer.features(features, Definer::define);
     }
 }
 
@@ -252,7 +252,7 @@ impl Definer<'_, '_> {
         for (name, value) in options.target.macros().iter().chain(gnu_macros) {
             self.define(&[name], value);
         }
-        self.features(options.features, |definer, name| definer.define(name, "1"));
+        self.features(options.features, Self::define);
         // The x87 rounds to 64 bits before a result is rounded to its type, which is none of the standard's methods.
         let lacks_sse = options.features.restrictions.contains(Restrictions::NO_VECTORS);
         let has_x87 = self.model.machine_type(Class::LongDouble) == Type::F80;
@@ -281,18 +281,24 @@ impl Definer<'_, '_> {
         self.model.layout.always_uses_x87 && !features.restrictions.contains(Restrictions::NO_X87_MATH)
     }
 
-    /// Visits the name of each macro that tells of the processor's features.
-    fn features(&mut self, features: Features, mut visit: impl FnMut(&mut Self, &[&str])) {
+    /// Visits the name and value of each macro that tells of the processor's features.
+    fn features(&mut self, features: Features, mut visit: impl FnMut(&mut Self, &[&str], &'static str)) {
         for (name, _) in features.extensions.iter_names() {
-            visit(self, &["__", name, "__"]);
+            visit(self, &["__", name, "__"], "1");
+        }
+        for (name, value) in features.aarch64().macros() {
+            visit(self, &[name], value);
+        }
+        if !features.aarch64_promised.is_empty() && self.model.allows_unaligned_access(features) {
+            visit(self, &["__ARM_FEATURE_UNALIGNED"], "1");
         }
         if features.extensions.contains(x86::Extensions::SSE2) && !self.prefers_x87(features) {
-            visit(self, &["__SSE_MATH__"]);
-            visit(self, &["__SSE2_MATH__"]);
+            visit(self, &["__SSE_MATH__"], "1");
+            visit(self, &["__SSE2_MATH__"], "1");
         }
         if self.options.target.float_instructions(features).has_mul_add {
-            visit(self, &["__FP_FAST_FMA"]);
-            visit(self, &["__FP_FAST_FMAF"]);
+            visit(self, &["__FP_FAST_FMA"], "1");
+            visit(self, &["__FP_FAST_FMAF"], "1");
         }
     }
 

@@ -208,6 +208,12 @@ impl Sema<'_> {
                 result
             }
             (Class::Record | Class::Vector, _) if self.types.compatible_unqualified(from, to) => value,
+            // A product of polynomials is in a vector register already.
+            (Class::UnsignedInt128, Class::Vector)
+                if matches!(self.kind(value), ExprKind::Neon(_)) && self.types.size(from) == self.types.size(to) =>
+            {
+                self.add(self.kind(value), to, loc)
+            }
             (Class::Vector, other) | (other, Class::Vector)
                 if (other == Class::Vector || other.is_integer()) && self.types.size(from) == self.types.size(to) =>
             {

@@ -1,6 +1,7 @@
 //! The pragmas that change declarations. Others are ignored, as C17 6.10.6 asks.
 
 use super::Sema;
+use super::builtin::neon;
 use super::gnu::{features, optimize};
 use crate::diag::{self, Level, Loc, Warning, WarningPolicy};
 use crate::front::attributes::{Marks, visibility_named};
@@ -28,6 +29,8 @@ pub struct Pragmas {
     pub renamed: Vec<(Name, Name)>,
     /// From `target`.
     pub features: Option<Features>,
+    /// From the one that ends `<arm_neon.h>`.
+    pub neon: neon::Types,
 }
 
 /// From `#pragma pack(push)`.
@@ -93,6 +96,7 @@ fn pragma(sema: &mut Sema, text: &[u8], loc: Loc, follows_function: bool) -> Opt
             pragmas.features = None;
         }
         [b"GCC", b"target", ..] => features::target_pragma(sema, text, loc),
+        [b"GCC", b"aarch64", b"arm_neon.h"] => neon::enable(sema)?,
         [b"GCC", b"optimize", ..] => {
             let list = text.split(|byte| b" \t()\"".contains(byte)).filter(|word| !word.is_empty()).skip(3);
             let list = diag::text(&list.collect::<Vec<_>>().join(&b',')).into_owned();

@@ -112,6 +112,7 @@ pub struct Model {
     /// The flags allow SSE2.
     pub has_vector_registers: bool,
     simd: Option<Simd>,
+    has_unaligned_access: bool,
     /// As in C89, a decimal constant that `long` cannot hold may be unsigned.
     pub has_unsigned_decimals: bool,
     /// As in C23, a `u8` string holds `unsigned char`.
@@ -152,6 +153,10 @@ impl Model {
         Support::of(self.simd, features.restrictions, features.extensions)
     }
 
+    pub fn allows_unaligned_access(&self, features: Features) -> bool {
+        self.has_unaligned_access && !features.restrictions.contains(crate::target::Restrictions::STRICT_ALIGN)
+    }
+
     pub fn new(options: &Options) -> Self {
         let layout = options.target.data_model();
         let usual_sign = if layout.is_char_signed { Sign::Signed } else { Sign::Unsigned };
@@ -161,6 +166,7 @@ impl Model {
             long_double: if layout.long_double == data_model::LongDouble::X87 { ir::Type::F80 } else { ir::Type::F128 },
             has_vector_registers: options.features.extensions.contains(crate::target::x86::Extensions::SSE2),
             simd: options.target.instruction_set().simd,
+            has_unaligned_access: options.target.instruction_set().has_unaligned_access,
             has_unsigned_decimals: options.language.standard == Standard::C89,
             has_char8: options.language.standard >= Standard::C23,
             has_segments: options.target.dialect().has_segments,

@@ -7,6 +7,7 @@ use crate::diag::Loc;
 use crate::ir::vector::{Extremum, Half, Picks, Reduction, VectorOp};
 use crate::ir::*;
 use crate::target::intrinsics::IntrinsicId;
+use crate::target::neon::{Arrangement, Mnemonic};
 
 variants! { Op:
     Const(bits) => ["constant" bits],
@@ -25,6 +26,7 @@ variants! { Op:
     Vector(lane, operation) => ["lanes" lane operation],
     MulAdd(left, right, addend) => ["mul_add" left "," right "," addend],
     Intrinsic(intrinsic) => ["intrinsic" intrinsic],
+    Neon(instruction) => ["neon" instruction],
     Extend { value, from, sign } => ["extend" sign from "of" value],
     Truncate(value) => ["truncate" value],
     IntToFloat(value, sign) => ["int_to_float" sign value],
@@ -141,6 +143,40 @@ impl Syntax for Intrinsic {
         let id = parser.token(|name| IntrinsicId::named(name.as_bytes()))?;
         Self::new(id, is_wide, &Vec::parse(parser)?)
     }
+}
+
+/// `in_place umlal b8 [%sum, %a, %b]`
+impl Syntax for Neon {
+    fn print(&self, printer: &mut Printer) {
+        if self.is_in_place {
+            printer.word("in_place");
+        }
+        printer.word(self.mnemonic.name());
+        self.arrangement.print(printer);
+        self.operands().to_vec().print(printer);
+    }
+
+    fn parse(parser: &mut Parser) -> Option<Self> {
+        let is_in_place = parser.accept("in_place");
+        let mnemonic = parser.token(Mnemonic::named)?;
+        let arrangement = Arrangement::parse(parser)?;
+        let operands = Vec::parse(parser).filter(|operands| operands.len() <= Self::MOST_OPERANDS)?;
+        Some(Self::new(mnemonic, arrangement, &operands).in_place(is_in_place))
+    }
+}
+
+variants! { Arrangement:
+    B => ["b"],
+    H => ["h"],
+    S => ["s"],
+    D => ["d"],
+    B8 => ["b8"],
+    H4 => ["h4"],
+    S2 => ["s2"],
+    B16 => ["b16"],
+    H8 => ["h8"],
+    S4 => ["s4"],
+    D2 => ["d2"],
 }
 
 variants! { Type:

@@ -18,6 +18,8 @@ impl Instruction {
         let own = match name {
             "ldapr" => Extensions::RCPC,
             "eor3" | "bcax" | "rax1" | "xar" => Extensions::SHA3,
+            "sqrdmlah" | "sqrdmlsh" => Extensions::RDMA,
+            "sdot" | "udot" => Extensions::DOTPROD,
             "sb" => Extensions::SB,
             "pmull" if self.shape.size == 3 => Extensions::AES,
             _ if name.starts_with("crc32") => Extensions::CRC,

@@ -75,6 +75,8 @@ pub enum View {
     Wide,
     /// With half as many lanes of twice the size.
     Paired,
+    /// As many bytes as the shape has.
+    Bytes,
     /// A scalar of the shape's size, and of twice that.
     Scalar,
     WideScalar,
@@ -101,6 +103,7 @@ impl View {
             Self::Own | Self::List(_) => Look::Vector(size, lanes),
             Self::Wide if lanes != 0 => Look::Vector(size + 1, 8 >> size),
             Self::Paired => Look::Vector(size + 1, lanes / 2),
+            Self::Bytes => Look::Vector(0, lanes << size),
             Self::Scalar => Look::Scalar(size),
             Self::Wide | Self::WideScalar => Look::Scalar(size + 1),
             Self::Lane | Self::Factor | Self::Lanes(_) => Look::Vector(size, 0),

@@ -57,6 +57,9 @@ const FACTOR_LANE: Slot = Number(I::FactorLane);
 const WIDE_D: Slot = Register(0, View::Wide);
 const WIDE_N: Slot = Register(5, View::Wide);
 const WIDE_M: Slot = Register(16, View::Wide);
+const BYTES_N: Slot = Register(5, View::Bytes);
+const BYTES_M: Slot = Register(16, View::Bytes);
+const FOUR_BYTES: Slot = Register(16, View::Fixed(Look::Vector(0, 4)));
 const QD: Slot = Register(0, View::Fixed(Look::Scalar(4)));
 const QN: Slot = Register(5, View::Fixed(Look::Scalar(4)));
 const LEFT: Slot = Number(I::LaneLeftShift);
@@ -99,11 +102,11 @@ forms! {
     EXTRACTS.with(&[W, X]), [RD, LANE_N, LANE] { "mov" 0x0e00_3c00 }
     EXTRACTS, [RD, LANE_N, LANE] { UMOV = "umov" 0x0e00_3c00 }
     EXTRACTS.with(&[WB, WH, XB, XH, XS]), [RD, LANE_N, LANE] { "smov" 0x0e00_2c00 }
-    BYTES, [VD, BYTE, Number(I::ByteShift)] { "movi" 0x0f00_e400 }
-    SHIFTED_BYTE, [VD, BYTE, Number(I::ByteShift)] { "movi" 0x0f00_0400, "orr" 0x0f00_1400, "mvni" 0x2f00_0400, "bic" 0x2f00_1400 }
+    BYTES, [VD, BYTE, Number(I::ByteShift)] { MOVI_BYTE = "movi" 0x0f00_e400 }
+    SHIFTED_BYTE, [VD, BYTE, Number(I::ByteShift)] { MOVI_SHIFTED = "movi" 0x0f00_0400, "orr" 0x0f00_1400, MVNI_SHIFTED = "mvni" 0x2f00_0400, "bic" 0x2f00_1400 }
     LENGTH, [VD, BYTE, Number(I::OnesShift)] { "movi" 0x0f00_c400, "mvni" 0x2f00_c400 }
     Family::new(&[D, D2], |shape| shape.is_full() << 30), [VD, Number(I::ByteMask)] { MOVI_BYTES = "movi" 0x2f00_e400 }
-    Family::new(FLOATS.shapes, |shape| length(shape) | (size(shape) - 2) << 29), [VD, Number(I::LaneFloat)] { "fmov" 0x0f00_f400 }
+    Family::new(FLOATS.shapes, |shape| length(shape) | (size(shape) - 2) << 29), [VD, Number(I::LaneFloat)] { FMOV_LANES = "fmov" 0x0f00_f400 }
 
     // Permutations
     VECTORS, [VD, VN, VM] {
@@ -135,7 +138,8 @@ forms! {
         "uqadd" 0x2e20_0c00, "uqsub" 0x2e20_2c00, "uqshl" 0x2e20_4c00, "uqrshl" 0x2e20_5c00
     }
     VECTORS, [VD, VN, VM] { "addp" 0x0e20_bc00 }
-    ANY_MIDDLE, [VD, VN, VM] { "sqdmulh" 0x0e20_b400, "sqrdmulh" 0x2e20_b400 }
+    ANY_MIDDLE, [VD, VN, VM] { "sqdmulh" 0x0e20_b400, "sqrdmulh" 0x2e20_b400, "sqrdmlah" 0x2e00_8400, "sqrdmlsh" 0x2e00_8c00 }
+    LENGTH, [VD, BYTES_N, BYTES_M] { "sdot" 0x0e80_9400, "udot" 0x2e80_9400 }
     halved(SMALL), [WIDE_D, VN, VM] {
         "saddl" 0x0e20_0000, "ssubl" 0x0e20_2000, "sabal" 0x0e20_5000, "sabdl" 0x0e20_7000,
         "uaddl" 0x2e20_0000, "usubl" 0x2e20_2000, "uabal" 0x2e20_5000, "uabdl" 0x2e20_7000,
@@ -146,7 +150,8 @@ forms! {
     halved(SMALL), [WIDE_D, WIDE_N, VM] { "saddw" 0x0e20_1000, "ssubw" 0x0e20_3000, "uaddw" 0x2e20_1000, "usubw" 0x2e20_3000 }
     halved(SMALL), [VD, WIDE_N, WIDE_M] { "addhn" 0x0e20_4000, "subhn" 0x0e20_6000, "raddhn" 0x2e20_4000, "rsubhn" 0x2e20_6000 }
     MIDDLE, [VD, VN, FACTOR, FACTOR_LANE] { "mul" 0x0f00_8000, "mla" 0x2f00_0000, "mls" 0x2f00_4000 }
-    ANY_MIDDLE, [VD, VN, FACTOR, FACTOR_LANE] { "sqdmulh" 0x0f00_c000, "sqrdmulh" 0x0f00_d000 }
+    ANY_MIDDLE, [VD, VN, FACTOR, FACTOR_LANE] { "sqdmulh" 0x0f00_c000, "sqrdmulh" 0x0f00_d000, "sqrdmlah" 0x2f00_d000, "sqrdmlsh" 0x2f00_f000 }
+    LENGTH, [VD, BYTES_N, FOUR_BYTES, FACTOR_LANE] { "sdot" 0x0f80_e000, "udot" 0x2f80_e000 }
     halved(MIDDLE), [WIDE_D, VN, FACTOR, FACTOR_LANE] {
         "smlal" 0x0f00_2000, "smlsl" 0x0f00_6000, "smull" 0x0f00_a000, "umlal" 0x2f00_2000, "umlsl" 0x2f00_6000, "umull" 0x2f00_a000
     }
@@ -252,7 +257,7 @@ forms! {
     WOVEN, [list(4), BASE, CLOSE] { "st4" 0x0c00_0000, "ld4" 0x0c40_0000 }
     WOVEN, [list(4), BASE, CLOSE, list_size(4)] { "st4" 0x0c9f_0000, "ld4" 0x0cdf_0000 }
     WOVEN, [list(4), BASE, CLOSE, XM, STRIDES] { "st4" 0x0c80_0000, "ld4" 0x0cc0_0000 }
-    LANES, [lanes(1), LOADED, BASE, CLOSE] { "st1" 0x0d00_0000, "ld1" 0x0d40_0000 }
+    LANES, [lanes(1), LOADED, BASE, CLOSE] { ST1_LANE = "st1" 0x0d00_0000, LD1_LANE = "ld1" 0x0d40_0000 }
     LANES, [lanes(1), LOADED, BASE, CLOSE, lanes_size(1)] { "st1" 0x0d9f_0000, "ld1" 0x0ddf_0000 }
     LANES, [lanes(1), LOADED, BASE, CLOSE, XM, STRIDES] { "st1" 0x0d80_0000, "ld1" 0x0dc0_0000 }
     LANES, [lanes(2), LOADED, BASE, CLOSE] { "st2" 0x0d20_0000, "ld2" 0x0d60_0000 }
@@ -264,7 +269,7 @@ forms! {
     LANES, [lanes(4), LOADED, BASE, CLOSE] { "st4" 0x0d20_2000, "ld4" 0x0d60_2000 }
     LANES, [lanes(4), LOADED, BASE, CLOSE, lanes_size(4)] { "st4" 0x0dbf_2000, "ld4" 0x0dff_2000 }
     LANES, [lanes(4), LOADED, BASE, CLOSE, XM, STRIDES] { "st4" 0x0da0_2000, "ld4" 0x0de0_2000 }
-    LISTS, [list(1), BASE, CLOSE] { "ld1r" 0x0d40_c000 }
+    LISTS, [list(1), BASE, CLOSE] { LD1R = "ld1r" 0x0d40_c000 }
     LISTS, [list(1), BASE, CLOSE, lanes_size(1)] { "ld1r" 0x0ddf_c000 }
     LISTS, [list(1), BASE, CLOSE, XM, STRIDES] { "ld1r" 0x0dc0_c000 }
     LISTS, [list(2), BASE, CLOSE] { "ld2r" 0x0d60_c000 }

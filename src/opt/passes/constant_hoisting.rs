@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 
 use crate::id::Id;
 use crate::ir::vector::VectorOp;
-use crate::ir::{Address, Base, BinaryOp, BlockId, Op, Value};
+use crate::ir::{Address, Base, BinaryOp, BlockId, InlineAsm, Op, Value};
 use crate::opt::graph::Graph;
 use crate::opt::machine::Machine;
 use crate::opt::transform::preheaders::add_preheaders;
@@ -47,7 +47,10 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
         let mut blocks = loops.blocks(graph, id);
         blocks.sort_by_key(|&block| Reverse(loops.of(block).map(|inner| loops[inner].depth)));
         let insts: Vec<_> = graph.instructions_of(&blocks).collect();
-        let takes_registers = |&value: &Value| matches!(graph[value].op, Op::Call(_) | Op::Asm(_));
+        let takes_registers = |&value: &Value| match graph[value].op {
+            Op::Asm(asm) => !moves_only_vectors(&graph.function.asms[asm]),
+            op => matches!(op, Op::Call(_)),
+        };
         if insts.len() > LARGEST_LOOP || insts.iter().any(takes_registers) {
             continue;
         }
@@ -65,6 +68,11 @@ fn run(graph: &mut Graph, context: &Context) -> Change {
         }
     }
     change
+}
+
+/// As the intrinsics that load and store structures do.
+fn moves_only_vectors(asm: &InlineAsm) -> bool {
+    asm.clobbers.is_empty() && !asm.operands.is_empty() && !asm.operands.iter().any(|operand| operand.ty.is_integer())
 }
 
 /// What is in registers all through a loop: its phis, and what it uses from before it.
@@ -140,6 +148,10 @@ fn costly_operand(graph: &mut Graph, machine: &Machine, user: Value) -> Option<V
             | VectorOp::Extremum(_, left, right)
             | VectorOp::Select { then: left, otherwise: right, .. },
         ) => ([left, right], false),
+        Op::Neon(instruction) => {
+            let is_vector_constant = |&operand: &Value| graph[operand].op.floats() && !graph[operand].ty.is_integer();
+            return instruction.operands().iter().copied().find(is_vector_constant);
+        }
         _ => return None,
     };
     let is_costly = |&operand: &Value| match (graph[operand].op, graph.integer(operand)) {

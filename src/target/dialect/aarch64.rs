@@ -35,14 +35,18 @@ pub const AARCH64: Dialect = Dialect {
     types: "
         typedef struct __va_list { void *__stack, *__gr_top, *__vr_top; int __gr_offs, __vr_offs; } __builtin_va_list;
         typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t;",
-    // With no `__ARM_NEON`, since there is no `arm_neon.h`.
     macros: &[
         ("__aarch64__", "1"),
         ("__AARCH64EL__", "1"),
         ("__ARM_64BIT_STATE", "1"),
+        ("__ARM_ALIGN_MAX_PWR", "28"),
+        ("__ARM_ALIGN_MAX_STACK_PWR", "16"),
         ("__ARM_ARCH", "8"),
+        ("__ARM_ARCH_8A", "1"),
         ("__ARM_ARCH_ISA_A64", "1"),
         ("__ARM_ARCH_PROFILE", "65"),
+        ("__ARM_FEATURE_CLZ", "1"),
+        ("__ARM_FEATURE_IDIV", "1"),
         ("__ARM_PCS_AAPCS64", "1"),
         ("__ARM_SIZEOF_WCHAR_T", "__SIZEOF_WCHAR_T__"),
         ("__GCC_ASM_FLAG_OUTPUTS__", "1"),

@@ -105,10 +105,8 @@ impl Parser<'_> {
 
     fn check_extensions(&self, instruction: &Instruction) -> Parsed {
         let Some(allowed) = self.state.aarch64.extensions else { return Ok(()) };
-        match (instruction.needs() - allowed).iter_names().last() {
-            Some((name, _)) => {
-                Err(format!("it needs '+{}', which '-march' or '.arch' leaves out", name.to_lowercase()))
-            }
+        match (instruction.needs() - allowed).latest_name() {
+            Some(name) => Err(format!("it needs '+{name}', which '-march' or '.arch' leaves out")),
             None => Ok(()),
         }
     }

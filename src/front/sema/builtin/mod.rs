@@ -5,6 +5,7 @@ pub mod constant_call;
 mod instruction;
 pub mod library;
 pub mod library_call;
+pub mod neon;
 pub mod object_size;
 mod probe;
 pub mod variadic;
@@ -28,7 +29,7 @@ pub fn undeclared(sema: &Sema, word: Word) -> Option<Builtin> {
     const PREFIXES: [&[u8]; 4] = [b"__builtin_", b"__atomic_", b"__sync_", b"__sys_"];
     let name = sema.pp.names.bytes(word.name);
     let is_reserved = PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-    if is_reserved { builtin_named(name, sema.options.target) } else { None }
+    if is_reserved { builtin_named(name, sema.options.target) } else { neon::named(sema, word).map(Builtin::Neon) }
 }
 
 /// The builtin that a declared function such as `memcpy` stands for.
@@ -72,6 +73,7 @@ pub fn call(sema: &mut Sema, builtin: Builtin, arguments: &[ExprId], loc: Loc) -
         Builtin::Atomic(builtin) => atomic::call(sema, builtin, arguments, loc),
         Builtin::Lanes(operation) => sema.lane_builtin(operation, arguments, loc),
         Builtin::Intrinsic(id) => instruction::intrinsic(sema, id, arguments, loc),
+        Builtin::Neon(id) => neon::call(sema, id, arguments, loc),
         Builtin::Math(math, name) => instruction::math(sema, math, name, arguments, loc),
         Builtin::Primitive(primitive) => apply_primitive(sema, primitive, arguments, loc),
         Builtin::Form(_) => unreachable!("it reads its own arguments"),

@@ -252,6 +252,7 @@ fn keeps_promises(caller: &Function, callee: &Function) -> bool {
     let coverage = |function: &Function| function.protection.map(|(coverage, _)| coverage);
     caller.restrictions == callee.restrictions
         && caller.extensions.contains(callee.extensions)
+        && caller.aarch64.contains(callee.aarch64)
         && caller.requests.contains(callee.requests - Requests::PERMISSIONS)
         && callee.requests.contains(caller.requests & Requests::PERMISSIONS)
         && !caller.requests.contains(Requests::NO_INLINING)

@@ -40,6 +40,7 @@ impl Simplifier<'_> {
             Op::FloatToFloat(value) if self.graph[value].ty.size() > ty.size() => self.narrow_float(value, ty),
             Op::Truncate(value) => self.truncate(value, ty),
             Op::Vector(lane, op) => self.vector(lane, op, ty),
+            Op::Neon(instruction) => self.neon(instruction, ty),
             Op::Select(condition, then, otherwise) => self.select(condition, then, otherwise, ty),
             Op::Unary(op @ (UnaryOp::Negate | UnaryOp::Not | UnaryOp::SwapBytes), value) => {
                 match self.graph[value].op {

@@ -8,6 +8,7 @@ mod calls;
 mod evaluate;
 mod fast_math;
 mod memory;
+mod neon;
 mod vector;
 
 use hashbrown::HashMap;

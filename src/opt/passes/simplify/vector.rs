@@ -66,6 +66,9 @@ impl Simplifier<'_> {
     }
 
     fn extract(&mut self, lane: Type, vector: Value, index: u8) -> Option<Value> {
+        if let (Op::Neon(maker), Type::F64) = (self.graph[vector].op, lane) {
+            return Some(self.combined_halves(maker)?[usize::from(index)]);
+        }
         let Op::Vector(made_of, maker) = self.graph[vector].op else { return None };
         let is_whole = made_of == lane && lane == lane.widened();
         let in_half = vector::lane_count(Type::V128, lane);
@@ -166,7 +169,7 @@ impl Simplifier<'_> {
         self.context.machine(self.graph).vectors?.cost(ty, lane, shuffle)
     }
 
-    fn permute(&mut self, shuffle: Permutation<Value>, ty: Type) -> Option<Value> {
+    pub(super) fn permute(&mut self, shuffle: Permutation<Value>, ty: Type) -> Option<Value> {
         if shuffle.is_identity() {
             return Some(shuffle.left);
         }
