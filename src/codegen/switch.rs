@@ -29,11 +29,12 @@ where
 {
     pub fn switch(&mut self, value: Scrutinee, switch: &Switch) {
         let default = self.label(switch.default);
+        let cases: Vec<_> = switch.cases.iter().copied().filter(|case| case.target != switch.default).collect();
         // A thunk costs more than many comparisons.
         let has_thunks = self.function.boundary.branch_thunk != Thunk::None;
         let clusters = match has_thunks || self.function.requests.contains(Requests::NO_JUMP_TABLES) {
-            true => switch.cases.chunks(1).collect(),
-            false => clusters(&switch.cases),
+            true => cases.chunks(1).collect(),
+            false => clusters(&cases),
         };
         self.search(value, &clusters, default, i64::MIN..=i64::MAX);
     }
