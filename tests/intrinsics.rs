@@ -2,6 +2,8 @@
 
 pub mod common;
 
+use std::collections::HashSet;
+
 use common::{I386, Machine, Scratch, X86_64};
 use pretty_assertions::assert_eq;
 
@@ -37,6 +39,39 @@ fn every_intrinsic_gives_the_same_on_i386() {
 }
 
 #[test]
+fn the_headers_have_every_function_that_gccs_have() {
+    const LEFT_OUT: &str =
+        "avx512 _mm512 _mask avxvnni amx keylocker sgx pconfig hreset mm3dnow ammintrin fma4 xop tbm lwp";
+    let scratch = Scratch::new();
+    scratch.write("a.c", "#include <x86intrin.h>");
+    let ours = scratch.run("tc cc -E -dD a.c");
+    let ours: HashSet<_> = ours.split(|it: char| !it.is_ascii_alphanumeric() && it != '_').collect();
+    let theirs = scratch.run("gcc -O -fsyntax-only -aux-info prototypes a.c; grep 'intrin.h:' prototypes");
+    let wanted = theirs.lines().filter(|line| !LEFT_OUT.split(' ').any(|word| line.contains(word)));
+    let names: Vec<_> = wanted.filter_map(|line| line.split(" (").next()?.rsplit([' ', '*']).next()).collect();
+    assert!(names.len() > 1000);
+    assert_eq!(names.into_iter().filter(|name| !ours.contains(name)).collect::<Vec<_>>(), [""; 0]);
+}
+
+/// Few processors can run all of these, and some need the kernel's rights.
+#[test]
+fn intrinsics_for_the_processors_state_become_the_instructions_that_they_do_in_gcc() {
+    let scratch = Scratch::new();
+    scratch.write("state.c", include_str!("intrinsics/state.c"));
+    let flags = "-O2 -march=sapphirerapids -mrtm -mshstk -mclzero -mmwaitx";
+    for Machine { tc, gcc, .. } in [X86_64, I386] {
+        let special = |compiler: &str| {
+            let code = scratch.run(&format!("{compiler} {flags} -c state.c; objdump -d --no-show-raw-insn state.o"));
+            let mnemonics = code.lines().filter_map(|line| line.split('\t').nth(1)?.split(' ').next());
+            let plain = "mov movl movq movzbl movslq movabs lea xor or add sub and shl shr sar push pop nop xchg cs data16 call ret";
+            let is_special = |name: &&str| !plain.split(' ').any(|it| it == *name) && !name.starts_with("nop");
+            mnemonics.filter(is_special).collect::<Vec<_>>().join(" ")
+        };
+        assert_eq!(special(tc), special(gcc));
+    }
+}
+
+#[test]
 fn a_chain_of_intrinsics_stays_in_registers() {
     let scratch = Scratch::new();
     scratch.write(
@@ -60,12 +95,20 @@ fn flags_define_the_macros_that_they_do_in_gcc() {
     let scratch = Scratch::new();
     let flags = "-O -mno-sse -mno-sse2,-msse2 -msse3 -mssse3 -msse4.1 -msse4 -msse4.2,-mno-popcnt -msse4.2,-mno-ssse3 -maes \
         -mpopcnt -mno-sse4,-march=nehalem -march=core2 -march=x86-64-v2 -march=haswell -march=znver2 -march=native \
-        -mavx -mavx2,-mno-sse4.2 -mfma,-mbmi2 -march=x86-64-v3,-mno-avx2 -march=bdver2 -march=goldmont -mlzcnt,-mno-sse";
+        -mavx -mavx2,-mno-sse4.2 -mfma,-mbmi2 -march=x86-64-v3,-mno-avx2 -march=bdver2 -march=goldmont -mlzcnt,-mno-sse \
+        -mf16c -mvaes,-mgfni -mxsaves -mavx2,-mno-xsave -mabm,-mmovbe -mno-mmx -march=tremont -march=sapphirerapids \
+        -march=znver3 -march=tigerlake -march=btver2";
+    let always = "SS+E[0-9_]*|POPCNT|AES|PCLMUL|SHA|AVX2?|FMA|BMI2?|LZCNT|ADX|RDRND|RDSEED|F16C|GFNI|VAES|VPCLMULQDQ|MOVBE|XSAVE.*";
+    let unless_native =
+        "FSGSBASE|PRFCHW|CL[A-Z]*|RDPID|PKU|MWAITX|WAITPKG|MOVDIR.*|SERIALIZE|WBNOINVD|PTWRITE|ENQCMD|UINTR";
     for flags in flags.split(' ').map(|flags| flags.replace(',', " ")) {
+        let more = match &flags[..] {
+            "-march=native" => "MMX",
+            _ if flags.ends_with("-mno-sse") => unless_native,
+            _ => &format!("MMX|{unless_native}"),
+        };
         let macros = |compiler: &str| {
-            scratch.run(&format!(
-                "{compiler} {flags} -dM -E - </dev/null | grep -E '__(SS+E[0-9_]*|POPCNT|AES|PCLMUL|SHA|AVX2?|FMA|BMI2?|LZCNT|ADX|RDRND|RDSEED)__' | sort"
-            ))
+            scratch.run(&format!("{compiler} {flags} -dM -E - </dev/null | grep -E '__({always}|{more})__' | sort"))
         };
         assert_eq!(macros("tc cc"), macros("gcc"), "{flags}");
     }

@@ -1,4 +1,4 @@
-/* AVX2 and FMA. */
+/* AVX2, FMA and F16C. */
 #ifndef _AVX2INTRIN_H_INCLUDED
 #define _AVX2INTRIN_H_INCLUDED
 
@@ -147,5 +147,13 @@ __TC_ALTERNATING(fmaddsub)
 __TC_ALTERNATING(fmsubadd)
 
 #pragma GCC pop_options
+
+/* Floats of half precision, which C sees as their bits. */
+__TC_FOR("f16c") __TC_CONVERT(__m128, _mm_cvtph_ps, __m128i, vcvtph2ps)
+__TC_FOR("f16c") __TC_CONVERT(__m256, _mm256_cvtph_ps, __m128i, vcvtph2ps_256)
+__TC_FOR("f16c") __TC_ALIAS(float, _cvtsh_ss, unsigned short, _mm_cvtph_ps(_mm_cvtsi32_si128(__a))[0])
+#define _mm_cvtps_ph(a, rounding) ((__m128i)__TC_MAP(__m128, vcvtps2ph, a, rounding))
+#define _mm256_cvtps_ph(a, rounding) __TC_MAP(__m256, vcvtps2ph, a, rounding)
+#define _cvtss_sh(a, rounding) ((unsigned short)_mm_cvtsi128_si32(_mm_cvtps_ph(_mm_set_ss(a), rounding)))
 
 #endif

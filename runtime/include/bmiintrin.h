@@ -25,6 +25,8 @@
         return __first | __builtin_##operation##_overflow(__a, __carry != 0, __to); \
     }
 __TC_BITS(unsigned, u32)
+__TC_FOR("bmi") __TC_ALIAS(unsigned short, _tzcnt_u16, unsigned short, _tzcnt_u32(__a | 1U << 16))
+__TC_FOR("lzcnt") __TC_ALIAS(unsigned short, __lzcnt16, unsigned short, _lzcnt_u32(__a) - 16)
 
 #define __TC_RANDOM(extension, instruction, bits, type) \
     __TC_FOR(extension) __TC_INTRINSIC int _##instruction##bits##_step(type *__to) { \
@@ -51,5 +53,22 @@ __TC_RANDOM("rdrnd", rdrand, 64, unsigned long long)
 __TC_RANDOM("rdseed", rdseed, 64, unsigned long long)
 __TC_WIDE_PRODUCT(_mulx_u64, unsigned long long, unsigned __int128)
 #endif
+
+/* AMD's names. */
+#define __tzcnt_u16 _tzcnt_u16
+#define __tzcnt_u32 _tzcnt_u32
+#define __tzcnt_u64 _tzcnt_u64
+#define __andn_u32 _andn_u32
+#define __andn_u64 _andn_u64
+#define __blsi_u32 _blsi_u32
+#define __blsi_u64 _blsi_u64
+#define __blsmsk_u32 _blsmsk_u32
+#define __blsmsk_u64 _blsmsk_u64
+#define __blsr_u32 _blsr_u32
+#define __blsr_u64 _blsr_u64
+#define __lzcnt32 _lzcnt_u32
+#define __lzcnt64 _lzcnt_u64
+#define __bextr_u32(a, field) __builtin_x86_bextr((unsigned)(a), field)
+#define __bextr_u64(a, field) __builtin_x86_bextr((unsigned long long)(a), field)
 
 #endif

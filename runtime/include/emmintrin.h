@@ -1,4 +1,4 @@
-/* SSE2, without the forms that take MMX registers. */
+/* SSE2. Most forms that take a __m64 are in mmintrin.h. */
 #ifndef _EMMINTRIN_H_INCLUDED
 #define _EMMINTRIN_H_INCLUDED
 
@@ -205,5 +205,7 @@ __TC_INTRINSIC void _mm_mfence(void) { __asm__("mfence" : : : "memory"); }
 #define _mm_cvtsi64x_sd _mm_cvtsi64_sd
 #define _mm_cvtsi128_si64x _mm_cvtsi128_si64
 #define _mm_cvtsi64x_si128 _mm_cvtsi64_si128
+
+#include <mmintrin.h>
 
 #endif

@@ -26,6 +26,7 @@
     typedef unsigned integer __tc_u##width##_##bits __attribute__((__vector_size__(bits / 8)));
 
 typedef int __m64 __attribute__((__vector_size__(8), __may_alias__));
+typedef __m64 __m64_u __attribute__((__aligned__(1)));
 __TC_TYPES(128)
 
 /* gcc's names, which some programs use. */

@@ -1,4 +1,4 @@
-/* SSSE3, without the forms that take MMX registers. */
+/* SSSE3. */
 #ifndef _TMMINTRIN_H_INCLUDED
 #define _TMMINTRIN_H_INCLUDED
 
@@ -27,6 +27,23 @@
 
 __TC_SSSE3_INTEGERS(_mm, 128, __m128i)
 #define _mm_alignr_epi8(a, b, bytes) __TC_COMBINE(__m128i, palignr, a, b, bytes)
+
+__TC_SHORT1(_mm_abs_pi8, _mm_abs_epi8)
+__TC_SHORT1(_mm_abs_pi16, _mm_abs_epi16)
+__TC_SHORT1(_mm_abs_pi32, _mm_abs_epi32)
+__TC_SHORT(_mm_sign_pi8, _mm_sign_epi8)
+__TC_SHORT(_mm_sign_pi16, _mm_sign_epi16)
+__TC_SHORT(_mm_sign_pi32, _mm_sign_epi32)
+__TC_SHORT(_mm_maddubs_pi16, _mm_maddubs_epi16)
+__TC_SHORT(_mm_mulhrs_pi16, _mm_mulhrs_epi16)
+__TC_JOINED(_mm_hadd_pi16, _mm_hadd_epi16)
+__TC_JOINED(_mm_hadd_pi32, _mm_hadd_epi32)
+__TC_JOINED(_mm_hadds_pi16, _mm_hadds_epi16)
+__TC_JOINED(_mm_hsub_pi16, _mm_hsub_epi16)
+__TC_JOINED(_mm_hsub_pi32, _mm_hsub_epi32)
+__TC_JOINED(_mm_hsubs_pi16, _mm_hsubs_epi16)
+__TC_ALIAS2(__m64, _mm_shuffle_pi8, __TC_LOW(_mm_shuffle_epi8(_mm_set1_epi64(__a), __TC_WHOLE(__b))))
+#define _mm_alignr_pi8(a, b, bytes) __TC_LOW(_mm_srli_si128(_mm_set_epi64(a, b), bytes))
 
 #pragma GCC pop_options
 

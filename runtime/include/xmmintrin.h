@@ -1,8 +1,8 @@
-/* SSE, without the forms that take MMX registers. */
+/* SSE. The forms that take a __m64 are in mmintrin.h. */
 #ifndef _XMMINTRIN_H_INCLUDED
 #define _XMMINTRIN_H_INCLUDED
 
-#include <mmintrin.h>
+#include <sse_forms.h>
 #if __STDC_HOSTED__
 #include <mm_malloc.h>
 #endif

@@ -4,6 +4,9 @@
 //! suffix after `_` tells apart two uses of one instruction, or names the condition that is read from its flags.
 //! None of them touches memory.
 
+use std::sync::LazyLock;
+
+use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
 use self::Effect::*;
@@ -145,10 +148,12 @@ static FAMILIES: &[Family] = &[
     family(E::SSE4_2, Strings, Int, &[Xmm, Xmm, Immediate, Int, Int],
         "pcmpestri pcmpestri_a pcmpestri_c pcmpestri_o pcmpestri_s pcmpestri_z"),
 
-    family(E::AES, InPlace, Xmm, &[Xmm, Xmm], "aesenc aesenclast aesdec aesdeclast"),
+    family(E::AES, InPlace, Vector, &[Vector, Vector], "aesenc aesenclast aesdec aesdeclast").wide(E::AVX.union(E::VAES)),
     family(E::AES, Fresh, Xmm, &[Xmm], "aesimc"),
     family(E::AES, Fresh, Xmm, &[Xmm, Immediate], "aeskeygenassist"),
-    family(E::PCLMUL, InPlace, Xmm, &[Xmm, Xmm, Immediate], "pclmulqdq"),
+    family(E::PCLMUL, InPlace, Vector, &[Vector, Vector, Immediate], "pclmulqdq").wide(E::AVX.union(E::VPCLMULQDQ)),
+    family(E::GFNI, InPlace, Vector, &[Vector, Vector], "gf2p8mulb").wide(E::AVX.union(E::GFNI)),
+    family(E::GFNI, InPlace, Vector, &[Vector, Vector, Immediate], "gf2p8affineqb gf2p8affineinvqb").wide(E::AVX.union(E::GFNI)),
     // These have no VEX form, so their memory would have to be aligned.
     family(E::SHA, InPlace, Xmm, &[Xmm, Xmm], "sha1msg1 sha1msg2 sha1nexte sha256msg1 sha256msg2").registers_only(),
     family(E::SHA, InPlace, Xmm, &[Xmm, Xmm, Immediate], "sha1rnds4").registers_only(),
@@ -176,6 +181,10 @@ static FAMILIES: &[Family] = &[
     family(E::FMA, InPlace, Xmm, &[Xmm, Xmm, Xmm],
         "vfmadd213ss vfmadd213sd vfmsub213ss vfmsub213sd vfnmadd213ss vfnmadd213sd vfnmsub213ss vfnmsub213sd").floating().registers_only(),
 
+    family(E::F16C, Fresh, Xmm, &[Xmm], "vcvtph2ps").floating().registers_only(),
+    family(E::F16C, Fresh, Ymm, &[Xmm], "vcvtph2ps_256").floating().registers_only(),
+    family(E::F16C, Fresh, Xmm, &[Vector, Immediate], "vcvtps2ph").floating().registers_only(),
+
     family(E::CRC32, InPlace, Int, &[Int, Char], "crc32_8"),
     family(E::CRC32, InPlace, Int, &[Int, Short], "crc32_16"),
     family(E::CRC32, InPlace, Word, &[Word, Word], "crc32"),
@@ -192,15 +201,19 @@ pub struct IntrinsicId {
     member: u8,
 }
 
+static BY_NAME: LazyLock<HashMap<&[u8], IntrinsicId>> = LazyLock::new(|| {
+    let members = |(family, row): (u8, &Family)| {
+        (0..).zip(row.names.split(' ')).map(move |(member, name)| (name.as_bytes(), IntrinsicId { family, member }))
+    };
+    (0..).zip(FAMILIES).flat_map(members).collect()
+});
+
 impl IntrinsicId {
     /// No family has more.
     pub const MOST_OPERANDS: usize = 5;
 
     pub fn named(name: &[u8]) -> Option<Self> {
-        (0..).zip(FAMILIES).find_map(|(family, row)| {
-            let member = row.names.split(' ').position(|listed| listed.as_bytes() == name)?;
-            Some(Self { family, member: member as u8 })
-        })
+        BY_NAME.get(name).copied()
     }
 
     pub fn family(self) -> &'static Family {

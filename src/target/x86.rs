@@ -2,38 +2,68 @@
 
 use serde::{Deserialize, Serialize};
 
+use self::Extensions as E;
 use super::{Arch, Features, Restrictions};
 
 bitflags::bitflags! {
-    /// Each is named as in its macro, such as `__SSE4_1__`.
+    /// Each is named as in its macro, such as `__SSE4_1__`, and comes after those that it builds on.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-    pub struct Extensions: u32 {
-        const SSE = 1;
-        const SSE2 = 1 << 1;
-        const SSE3 = 1 << 2;
-        const SSSE3 = 1 << 3;
-        const SSE4_1 = 1 << 4;
-        const SSE4_2 = 1 << 5;
-        const POPCNT = 1 << 6;
-        const CRC32 = 1 << 7;
-        const AES = 1 << 8;
-        const PCLMUL = 1 << 9;
-        const SHA = 1 << 10;
-        const AVX = 1 << 11;
-        const AVX2 = 1 << 12;
-        const FMA = 1 << 13;
-        const BMI = 1 << 14;
-        const BMI2 = 1 << 15;
-        const LZCNT = 1 << 16;
-        const ADX = 1 << 17;
-        const RDRND = 1 << 18;
-        const RDSEED = 1 << 19;
+    pub struct Extensions: u64 {
+        const XSAVE = 1;
+        const XSAVEOPT = 1 << 1;
+        const XSAVEC = 1 << 2;
+        const XSAVES = 1 << 3;
+        const FSGSBASE = 1 << 4;
+        const MOVBE = 1 << 5;
+        const PRFCHW = 1 << 6;
+        const CLFLUSHOPT = 1 << 7;
+        const CLWB = 1 << 8;
+        const CLZERO = 1 << 9;
+        const CLDEMOTE = 1 << 10;
+        const RDPID = 1 << 11;
+        const RTM = 1 << 12;
+        const TSXLDTRK = 1 << 13;
+        const PKU = 1 << 14;
+        const MWAITX = 1 << 15;
+        const WAITPKG = 1 << 16;
+        const SERIALIZE = 1 << 17;
+        const MOVDIRI = 1 << 18;
+        const MOVDIR64B = 1 << 19;
+        const ENQCMD = 1 << 20;
+        const WBNOINVD = 1 << 21;
+        const PTWRITE = 1 << 22;
+        const SHSTK = 1 << 23;
+        const UINTR = 1 << 24;
+        const SSE = 1 << 25;
+        const SSE2 = 1 << 26;
+        const SSE3 = 1 << 27;
+        const SSSE3 = 1 << 28;
+        const SSE4_1 = 1 << 29;
+        const SSE4_2 = 1 << 30;
+        const POPCNT = 1 << 31;
+        const CRC32 = 1 << 32;
+        const AES = 1 << 33;
+        const PCLMUL = 1 << 34;
+        const SHA = 1 << 35;
+        const AVX = 1 << 36;
+        const AVX2 = 1 << 37;
+        const FMA = 1 << 38;
+        const BMI = 1 << 39;
+        const BMI2 = 1 << 40;
+        const LZCNT = 1 << 41;
+        const ADX = 1 << 42;
+        const RDRND = 1 << 43;
+        const RDSEED = 1 << 44;
+        const F16C = 1 << 45;
+        const GFNI = 1 << 46;
+        const VAES = 1 << 47;
+        const VPCLMULQDQ = 1 << 48;
     }
 }
 
 /// Each extension with one that it builds on. Those that tc has no intrinsics for are here too, since a function that
 /// may use one may use what is below it.
-const FOUNDATIONS: [(&str, &str); 20] = [
+const FOUNDATIONS: [(&str, &str); 24] = [
     ("sse2", "sse"),
     ("sse3", "sse2"),
     ("ssse3", "sse3"),
@@ -45,6 +75,10 @@ const FOUNDATIONS: [(&str, &str); 20] = [
     ("pclmul", "sse2"),
     ("sha", "sse2"),
     ("avx", "sse4.2"),
+    ("avx", "xsave"),
+    ("xsaveopt", "xsave"),
+    ("xsavec", "xsave"),
+    ("xsaves", "xsave"),
     ("avx2", "avx"),
     ("fma", "avx"),
     ("f16c", "avx"),
@@ -58,11 +92,34 @@ const FOUNDATIONS: [(&str, &str); 20] = [
 
 impl Extensions {
     /// Those that work on general registers.
-    const SCALAR: Self =
-        Self::COUNTING.union(Self::BIT_MANIPULATION).union(Self::ADX).union(Self::RDRND).union(Self::RDSEED);
+    const SCALAR: Self = Self::all().difference(Self::union_of(&[
+        Self::SSE,
+        Self::SSE2,
+        Self::SSE3,
+        Self::SSSE3,
+        Self::SSE4_1,
+        Self::SSE4_2,
+        Self::AES,
+        Self::PCLMUL,
+        Self::SHA,
+        Self::AVX,
+        Self::AVX2,
+        Self::FMA,
+        Self::F16C,
+        Self::GFNI,
+        Self::VAES,
+        Self::VPCLMULQDQ,
+    ]));
     /// These come with SSE4.2, unless they are turned off.
     const COUNTING: Self = Self::POPCNT.union(Self::CRC32);
     const BIT_MANIPULATION: Self = Self::BMI.union(Self::BMI2).union(Self::LZCNT);
+
+    const fn union_of(sets: &[Self]) -> Self {
+        match sets {
+            [] => Self::empty(),
+            [first, rest @ ..] => first.union(Self::union_of(rest)),
+        }
+    }
 
     /// As in `-msse4.1`.
     fn named(name: &str) -> Option<Self> {
@@ -165,8 +222,10 @@ pub enum Generation {
 }
 
 /// As in flags.
-pub const NAMES: &str =
-    "sse sse2 sse3 ssse3 sse4 sse4.1 sse4.2 popcnt crc32 aes pclmul sha avx avx2 fma bmi bmi2 lzcnt adx rdrnd rdseed";
+pub const NAMES: &str = "\
+    sse sse2 sse3 ssse3 sse4 sse4.1 sse4.2 popcnt crc32 aes pclmul sha avx avx2 fma bmi bmi2 lzcnt adx rdrnd rdseed \
+    f16c gfni vaes vpclmulqdq abm fxsr sahf xsave xsaveopt xsavec xsaves fsgsbase movbe prfchw clflushopt clwb clzero \
+    cldemote rdpid rtm tsxldtrk pku mwaitx waitpkg serialize movdiri movdir64b enqcmd wbnoinvd ptwrite shstk uintr";
 
 /// What flags such as `-mssse3` and `-mno-popcnt` have said. They outrank `-march`, whatever their order.
 #[derive(Clone, Copy, Default)]
@@ -277,41 +336,66 @@ const NOCONA: Processor = X86_64.with(&[Extensions::SSE3]);
 const CORE_2: Processor = NOCONA.with(&[Extensions::SSSE3]);
 const NEHALEM: Processor = CORE_2.with(&[Extensions::SSE4_1, Extensions::SSE4_2, Extensions::COUNTING]);
 const WESTMERE: Processor = NEHALEM.with(&[Extensions::PCLMUL]);
-const SILVERMONT: Processor = WESTMERE.with(&[Extensions::RDRND]);
-const SANDY_BRIDGE: Processor = WESTMERE.with_avx();
-const LEVEL_3: Processor = NEHALEM.with_avx().with(&[Extensions::AVX2, Extensions::FMA, Extensions::BIT_MANIPULATION]);
-const HASWELL: Processor = LEVEL_3.with(&[Extensions::PCLMUL, Extensions::RDRND]);
-const BROADWELL: Processor = HASWELL.with(&[Extensions::ADX, Extensions::RDSEED]);
-const SKYLAKE: Processor = BROADWELL.with(&[Extensions::AES]);
-const ZEN: Processor = SKYLAKE.with(&[Extensions::SHA]);
-const BULLDOZER: Processor = SANDY_BRIDGE.with(&[Extensions::AES, Extensions::LZCNT]);
+const SILVERMONT: Processor = WESTMERE.with(&[E::RDRND, E::MOVBE, E::PRFCHW]);
+const GOLDMONT: Processor = SILVERMONT.with(&[E::AES, E::RDSEED, E::SHA, E::FSGSBASE, E::CLFLUSHOPT, EVERY_XSAVE]);
+const GOLDMONT_PLUS: Processor = GOLDMONT.with(&[E::PTWRITE, E::RDPID]);
+const TREMONT: Processor = GOLDMONT_PLUS.with(&[E::GFNI, E::CLWB, E::CLDEMOTE, E::WAITPKG, DIRECT_STORES]);
+const SANDY_BRIDGE: Processor = WESTMERE.with_avx().with(&[E::XSAVEOPT]);
+const IVY_BRIDGE: Processor = SANDY_BRIDGE.with(&[E::RDRND, E::F16C, E::FSGSBASE]);
+const LEVEL_3: Processor = NEHALEM.with_avx().with(&[E::AVX2, E::FMA, E::BIT_MANIPULATION, E::F16C, E::MOVBE]);
+const HASWELL: Processor = LEVEL_3.with(&[IVY_BRIDGE.extensions]);
+const BROADWELL: Processor = HASWELL.with(&[E::ADX, E::RDSEED, E::PRFCHW]);
+const SKYLAKE: Processor = BROADWELL.with(&[E::AES, E::CLFLUSHOPT, EVERY_XSAVE]);
+const CANNON_LAKE: Processor = SKYLAKE.with_avx512().with(&[E::SHA, E::PKU]);
+const ICE_LAKE: Processor = CANNON_LAKE.with(&[E::GFNI, E::RDPID, WIDE_CRYPTOGRAPHY]);
+const ALDER_LAKE: Processor = SKYLAKE.with(&[TREMONT.extensions, E::PKU, E::SERIALIZE, WIDE_CRYPTOGRAPHY]);
+const AMD_10: Processor = NOCONA.with(&[E::POPCNT, E::LZCNT, E::PRFCHW]);
+const BULLDOZER: Processor = WESTMERE.with_avx().with(&[E::AES, E::LZCNT, E::PRFCHW]);
+const PILEDRIVER: Processor = BULLDOZER.with(&[E::BMI, E::FMA, E::F16C]);
+const ZEN: Processor = SKYLAKE.with(&[E::SHA, E::CLZERO, E::MWAITX]);
+const ZEN_2: Processor = ZEN.with(&[E::CLWB, E::RDPID, E::WBNOINVD]);
+
+const EVERY_XSAVE: Extensions = E::union_of(&[E::XSAVE, E::XSAVEOPT, E::XSAVEC, E::XSAVES]);
+const DIRECT_STORES: Extensions = E::MOVDIRI.union(E::MOVDIR64B);
+const WIDE_CRYPTOGRAPHY: Extensions = E::VAES.union(E::VPCLMULQDQ);
 
 const WITH_64_BITS: &[(&str, Processor)] = &[
     ("x86-64 k8 opteron athlon64 athlon-fx", X86_64),
     ("nocona eden-x2 k8-sse3 opteron-sse3 athlon64-sse3", NOCONA),
-    ("amdfam10 barcelona", NOCONA.with(&[Extensions::POPCNT, Extensions::LZCNT])),
-    ("core2 bonnell atom nano nano-1000 nano-2000", CORE_2),
-    ("btver1", CORE_2.with(&[Extensions::POPCNT, Extensions::LZCNT])),
-    ("nano-3000 nano-x2 eden-x4 nano-x4", CORE_2.with(&[Extensions::SSE4_1])),
+    ("core2 nano nano-1000 nano-2000", CORE_2),
+    ("nano-3000 nano-x2 eden-x4 nano-x4", CORE_2.with(&[E::SSE4_1])),
     ("nehalem corei7 x86-64-v2", NEHALEM),
     ("x86-64-v3", LEVEL_3),
     ("x86-64-v4", LEVEL_3.with_avx512()),
     ("westmere", WESTMERE),
+    ("bonnell atom", CORE_2.with(&[E::MOVBE])),
     ("silvermont slm", SILVERMONT),
-    ("goldmont goldmont-plus tremont", SILVERMONT.with(&[Extensions::AES, Extensions::RDSEED, Extensions::SHA])),
+    ("goldmont", GOLDMONT),
+    ("goldmont-plus", GOLDMONT_PLUS),
+    ("tremont", TREMONT),
     ("sandybridge corei7-avx", SANDY_BRIDGE),
-    ("ivybridge core-avx-i", SANDY_BRIDGE.with(&[Extensions::RDRND])),
+    ("ivybridge core-avx-i", IVY_BRIDGE),
     ("haswell core-avx2", HASWELL),
     ("broadwell", BROADWELL),
     ("knl knm", BROADWELL.with_avx512()),
     ("skylake", SKYLAKE),
-    ("skylake-avx512 cascadelake cooperlake", SKYLAKE.with_avx512()),
-    ("alderlake znver1 znver2 znver3", ZEN),
-    ("cannonlake icelake-client rocketlake icelake-server tigerlake sapphirerapids", ZEN.with_avx512()),
+    ("skylake-avx512 cascadelake cooperlake", SKYLAKE.with_avx512().with(&[E::CLWB, E::PKU])),
+    ("cannonlake", CANNON_LAKE),
+    ("icelake-client rocketlake", ICE_LAKE),
+    ("icelake-server", ICE_LAKE.with(&[E::CLWB, E::WBNOINVD])),
+    ("tigerlake", ICE_LAKE.with(&[E::CLWB, DIRECT_STORES])),
+    ("alderlake", ALDER_LAKE),
+    ("sapphirerapids", ALDER_LAKE.with_avx512().with(&[E::ENQCMD, E::TSXLDTRK, E::UINTR, E::WBNOINVD])),
+    ("amdfam10 barcelona", AMD_10),
+    ("btver1", AMD_10.with(&[E::SSSE3, E::XSAVE])),
+    ("btver2", BULLDOZER.with(&[E::BMI, E::F16C, E::MOVBE, E::XSAVEOPT])),
     ("bdver1", BULLDOZER),
-    ("btver2", BULLDOZER.with(&[Extensions::BMI])),
-    ("bdver2 bdver3", BULLDOZER.with(&[Extensions::BMI, Extensions::FMA])),
-    ("bdver4", HASWELL.with(&[Extensions::AES])),
+    ("bdver2", PILEDRIVER),
+    ("bdver3", PILEDRIVER.with(&[E::FSGSBASE, E::XSAVEOPT])),
+    ("bdver4", HASWELL.with(&[E::AES, E::MWAITX, E::PRFCHW])),
+    ("znver1", ZEN),
+    ("znver2", ZEN_2),
+    ("znver3", ZEN_2.with(&[E::PKU, WIDE_CRYPTOGRAPHY])),
 ];
 
 impl Processor {
@@ -334,14 +418,11 @@ impl Processor {
     }
 
     const fn with(self, more: &[Extensions]) -> Self {
-        match more {
-            [] => self,
-            [first, rest @ ..] => Self { extensions: self.extensions.union(*first), ..self }.with(rest),
-        }
+        Self { extensions: self.extensions.union(Extensions::union_of(more)), ..self }
     }
 
     const fn with_avx(self) -> Self {
-        Self { registers: VectorRegisters::UP_TO_YMM, ..self.with(&[Extensions::AVX]) }
+        Self { registers: VectorRegisters::UP_TO_YMM, ..self.with(&[Extensions::AVX, Extensions::XSAVE]) }
     }
 
     const fn with_avx512(self) -> Self {
@@ -368,6 +449,16 @@ impl Processor {
             (Extensions::ADX, is_x86_feature_detected!("adx")),
             (Extensions::RDRND, is_x86_feature_detected!("rdrand")),
             (Extensions::RDSEED, is_x86_feature_detected!("rdseed")),
+            (Extensions::F16C, is_x86_feature_detected!("f16c")),
+            (Extensions::GFNI, is_x86_feature_detected!("gfni")),
+            (Extensions::VAES, is_x86_feature_detected!("vaes")),
+            (Extensions::VPCLMULQDQ, is_x86_feature_detected!("vpclmulqdq")),
+            (Extensions::MOVBE, is_x86_feature_detected!("movbe")),
+            (Extensions::RTM, is_x86_feature_detected!("rtm")),
+            (Extensions::XSAVE, is_x86_feature_detected!("xsave")),
+            (Extensions::XSAVEOPT, is_x86_feature_detected!("xsaveopt")),
+            (Extensions::XSAVEC, is_x86_feature_detected!("xsavec")),
+            (Extensions::XSAVES, is_x86_feature_detected!("xsaves")),
         ];
         let present: Extensions = detected.into_iter().filter(|row| row.1).map(|row| row.0).collect();
         let mut processor = X86_64.with(&[present]);

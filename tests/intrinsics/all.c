@@ -14,7 +14,7 @@ static double x[4];
 static int count, has_nans;
 static void *const memory = space;
 
-static struct { const char *text; unsigned digest; } results[1200];
+static struct { const char *text; unsigned digest; } results[1600];
 static int next;
 
 static void note(const char *text, const void *bytes, size_t size) {
@@ -394,6 +394,98 @@ __attribute__((target("avx2,fma,bmi,bmi2,lzcnt,rdrnd"))) static void wide(void) 
     VALUE(_mm_fmsubadd_pd(d[0], d[1], d[2])) VALUE(_mm256_fmsubadd_pd(D[0], D[1], _mm256_set1_pd(3)))
 }
 
+/* On i386, gcc would mix the MMX registers with the x87's. */
+static void short_vectors(void) {
+#ifdef __x86_64__
+    VALUE(_m_from_int(n[0])) VALUE(_m_from_int64(n[0])) VALUE(_mm_cvtsi64x_si64(n[0])) VALUE(_mm_set_pi64x(n[0]))
+    VALUE(_m_to_int(m[0])) VALUE(_m_to_int64(m[0])) VALUE(_mm_cvtsi64_si64x(m[0])) VALUE(_mm_packs_pi16(m[0], m[1]))
+    VALUE(_m_packsswb(m[0], m[1])) VALUE(_mm_packs_pi32(m[0], m[1])) VALUE(_m_packssdw(m[0], m[1]))
+    VALUE(_mm_packs_pu16(m[0], m[1])) VALUE(_m_packuswb(m[0], m[1])) VALUE(_mm_unpackhi_pi8(m[0], m[1]))
+    VALUE(_m_punpckhbw(m[0], m[1])) VALUE(_mm_unpackhi_pi16(m[0], m[1])) VALUE(_m_punpckhwd(m[0], m[1]))
+    VALUE(_mm_unpackhi_pi32(m[0], m[1])) VALUE(_m_punpckhdq(m[0], m[1])) VALUE(_mm_unpacklo_pi8(m[0], m[1]))
+    VALUE(_m_punpcklbw(m[0], m[1])) VALUE(_mm_unpacklo_pi16(m[0], m[1])) VALUE(_m_punpcklwd(m[0], m[1]))
+    VALUE(_mm_unpacklo_pi32(m[0], m[1])) VALUE(_m_punpckldq(m[0], m[1])) VALUE(_mm_add_pi8(m[0], m[1]))
+    VALUE(_m_paddb(m[0], m[1])) VALUE(_mm_add_pi16(m[0], m[1])) VALUE(_m_paddw(m[0], m[1]))
+    VALUE(_mm_add_pi32(m[0], m[1])) VALUE(_m_paddd(m[0], m[1])) VALUE(_mm_add_si64(m[0], m[1]))
+    VALUE(_mm_adds_pi8(m[0], m[1])) VALUE(_m_paddsb(m[0], m[1])) VALUE(_mm_adds_pi16(m[0], m[1]))
+    VALUE(_m_paddsw(m[0], m[1])) VALUE(_mm_adds_pu8(m[0], m[1])) VALUE(_m_paddusb(m[0], m[1]))
+    VALUE(_mm_adds_pu16(m[0], m[1])) VALUE(_m_paddusw(m[0], m[1])) VALUE(_mm_sub_pi8(m[0], m[1]))
+    VALUE(_m_psubb(m[0], m[1])) VALUE(_mm_sub_pi16(m[0], m[1])) VALUE(_m_psubw(m[0], m[1]))
+    VALUE(_mm_sub_pi32(m[0], m[1])) VALUE(_m_psubd(m[0], m[1])) VALUE(_mm_sub_si64(m[0], m[1]))
+    VALUE(_mm_subs_pi8(m[0], m[1])) VALUE(_m_psubsb(m[0], m[1])) VALUE(_mm_subs_pi16(m[0], m[1]))
+    VALUE(_m_psubsw(m[0], m[1])) VALUE(_mm_subs_pu8(m[0], m[1])) VALUE(_m_psubusb(m[0], m[1]))
+    VALUE(_mm_subs_pu16(m[0], m[1])) VALUE(_m_psubusw(m[0], m[1])) VALUE(_mm_madd_pi16(m[0], m[1]))
+    VALUE(_m_pmaddwd(m[0], m[1])) VALUE(_mm_mulhi_pi16(m[0], m[1])) VALUE(_m_pmulhw(m[0], m[1]))
+    VALUE(_mm_mullo_pi16(m[0], m[1])) VALUE(_m_pmullw(m[0], m[1])) VALUE(_mm_sll_pi16(m[0], m[1]))
+    VALUE(_m_psllw(m[0], m[1])) VALUE(_mm_slli_pi16(m[0], count)) VALUE(_m_psllwi(m[0], count))
+    VALUE(_mm_sll_pi32(m[0], m[1])) VALUE(_m_pslld(m[0], m[1])) VALUE(_mm_slli_pi32(m[0], count))
+    VALUE(_m_pslldi(m[0], count)) VALUE(_mm_sll_si64(m[0], m[1])) VALUE(_m_psllq(m[0], m[1]))
+    VALUE(_mm_slli_si64(m[0], count)) VALUE(_m_psllqi(m[0], count)) VALUE(_mm_sra_pi16(m[0], m[1]))
+    VALUE(_m_psraw(m[0], m[1])) VALUE(_mm_srai_pi16(m[0], count)) VALUE(_m_psrawi(m[0], count))
+    VALUE(_mm_sra_pi32(m[0], m[1])) VALUE(_m_psrad(m[0], m[1])) VALUE(_mm_srai_pi32(m[0], count))
+    VALUE(_m_psradi(m[0], count)) VALUE(_mm_srl_pi16(m[0], m[1])) VALUE(_m_psrlw(m[0], m[1]))
+    VALUE(_mm_srli_pi16(m[0], count)) VALUE(_m_psrlwi(m[0], count)) VALUE(_mm_srl_pi32(m[0], m[1]))
+    VALUE(_m_psrld(m[0], m[1])) VALUE(_mm_srli_pi32(m[0], count)) VALUE(_m_psrldi(m[0], count))
+    VALUE(_mm_srl_si64(m[0], m[1])) VALUE(_m_psrlq(m[0], m[1])) VALUE(_mm_srli_si64(m[0], count))
+    VALUE(_m_psrlqi(m[0], count)) VALUE(_mm_and_si64(m[0], m[1])) VALUE(_m_pand(m[0], m[1]))
+    VALUE(_mm_andnot_si64(m[0], m[1])) VALUE(_m_pandn(m[0], m[1])) VALUE(_mm_or_si64(m[0], m[1]))
+    VALUE(_m_por(m[0], m[1])) VALUE(_mm_xor_si64(m[0], m[1])) VALUE(_m_pxor(m[0], m[1]))
+    VALUE(_mm_cmpeq_pi8(m[0], m[1])) VALUE(_m_pcmpeqb(m[0], m[1])) VALUE(_mm_cmpgt_pi8(m[0], m[1]))
+    VALUE(_m_pcmpgtb(m[0], m[1])) VALUE(_mm_cmpeq_pi16(m[0], m[1])) VALUE(_m_pcmpeqw(m[0], m[1]))
+    VALUE(_mm_cmpgt_pi16(m[0], m[1])) VALUE(_m_pcmpgtw(m[0], m[1])) VALUE(_mm_cmpeq_pi32(m[0], m[1]))
+    VALUE(_m_pcmpeqd(m[0], m[1])) VALUE(_mm_cmpgt_pi32(m[0], m[1])) VALUE(_m_pcmpgtd(m[0], m[1]))
+    VALUE(_mm_set_pi16(n[0], n[1], n[2], n[3])) VALUE(_mm_set_pi8(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7]))
+    VALUE(_mm_setr_pi32(n[0], n[1])) VALUE(_mm_setr_pi16(n[0], n[1], n[2], n[3]))
+    VALUE(_mm_setr_pi8(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7])) VALUE(_mm_set1_pi32(n[0]))
+    VALUE(_mm_set1_pi16(n[0])) VALUE(_mm_set1_pi8(n[0])) VALUE(_mm_cvtps_pi32(f[0])) VALUE(_mm_cvt_ps2pi(f[0]))
+    VALUE(_mm_cvttps_pi32(f[0])) VALUE(_mm_cvtt_ps2pi(f[0])) VALUE(_mm_cvtpi32_ps(f[0], m[1]))
+    VALUE(_mm_cvt_pi2ps(f[0], m[1])) VALUE(_mm_cvtpi16_ps(m[0])) VALUE(_mm_cvtpu16_ps(m[0])) VALUE(_mm_cvtpi8_ps(m[0]))
+    VALUE(_mm_cvtpu8_ps(m[0])) VALUE(_mm_cvtpi32x2_ps(m[0], m[1])) VALUE(_mm_cvtps_pi16(f[0]))
+    VALUE(_mm_cvtps_pi8(f[0])) VALUE(_mm_extract_pi16(m[0], 3)) VALUE(_m_pextrw(m[0], 3))
+    VALUE(_mm_insert_pi16(m[0], 3, 3)) VALUE(_m_pinsrw(m[0], 3, 3)) VALUE(_mm_max_pi16(m[0], m[1]))
+    VALUE(_m_pmaxsw(m[0], m[1])) VALUE(_mm_max_pu8(m[0], m[1])) VALUE(_m_pmaxub(m[0], m[1]))
+    VALUE(_mm_min_pi16(m[0], m[1])) VALUE(_m_pminsw(m[0], m[1])) VALUE(_mm_min_pu8(m[0], m[1]))
+    VALUE(_m_pminub(m[0], m[1])) VALUE(_mm_movemask_pi8(m[0])) VALUE(_m_pmovmskb(m[0]))
+    VALUE(_mm_mulhi_pu16(m[0], m[1])) VALUE(_m_pmulhuw(m[0], m[1])) VALUE(_mm_shuffle_pi16(m[0], 0x9c))
+    VALUE(_m_pshufw(m[0], 0x9c)) EFFECT(_mm_maskmove_si64(m[0], m[1], memory)) EFFECT(_m_maskmovq(m[0], m[1], memory))
+    VALUE(_mm_avg_pu8(m[0], m[1])) VALUE(_m_pavgb(m[0], m[1])) VALUE(_mm_avg_pu16(m[0], m[1]))
+    VALUE(_m_pavgw(m[0], m[1])) VALUE(_mm_sad_pu8(m[0], m[1])) VALUE(_m_psadbw(m[0], m[1]))
+    EFFECT(_mm_stream_pi(memory, m[1])) VALUE(_mm_cvtpd_pi32(d[0])) VALUE(_mm_cvttpd_pi32(d[0]))
+    VALUE(_mm_cvtpi32_pd(m[0])) VALUE(_mm_mul_su32(m[0], m[1])) VALUE(_mm_hadd_pi16(m[0], m[1]))
+    VALUE(_mm_hadd_pi32(m[0], m[1])) VALUE(_mm_hadds_pi16(m[0], m[1])) VALUE(_mm_hsub_pi16(m[0], m[1]))
+    VALUE(_mm_hsub_pi32(m[0], m[1])) VALUE(_mm_hsubs_pi16(m[0], m[1])) VALUE(_mm_maddubs_pi16(m[0], m[1]))
+    VALUE(_mm_mulhrs_pi16(m[0], m[1])) VALUE(_mm_shuffle_pi8(m[0], m[1])) VALUE(_mm_sign_pi8(m[0], m[1]))
+    VALUE(_mm_sign_pi16(m[0], m[1])) VALUE(_mm_sign_pi32(m[0], m[1])) VALUE(_mm_alignr_pi8(m[0], m[1], 11))
+    VALUE(_mm_abs_pi8(m[0])) VALUE(_mm_abs_pi16(m[0])) VALUE(_mm_abs_pi32(m[0]))
+#endif
+}
+
+__attribute__((target("avx2,f16c,bmi,lzcnt"))) static void halves_and_bits(void) {
+    __m256 F = _mm256_set_m128(f[0], f[1]);
+    VALUE(_mm_cvtph_ps(i[0])) VALUE(_mm256_cvtph_ps(i[0])) VALUE(_cvtsh_ss(n[0] & 0x83ff)) VALUE(_cvtss_sh(x[0], 0))
+    VALUE(_mm_cvtps_ph(f[0], _MM_FROUND_TO_ZERO)) VALUE(_mm256_cvtps_ph(F, _MM_FROUND_CUR_DIRECTION))
+    VALUE(__tzcnt_u16(n[0] << count)) VALUE(__lzcnt16((unsigned short)n[0] >> count % 17)) VALUE(__lzcnt32(count))
+    VALUE(__tzcnt_u32(count)) VALUE(__andn_u32(n[0], n[1])) VALUE(__blsi_u32(n[0])) VALUE(__blsr_u32(n[0]))
+    VALUE(__blsmsk_u32(n[0])) VALUE(__bextr_u32(n[0], n[1] & 0x1f1f)) VALUE_64(__bextr_u64(n[0], n[1] & 0x3f3f))
+    VALUE(__bsfd(n[0] | 256)) VALUE(__bsrd(count | 1)) VALUE(__bswapd(n[0])) VALUE(__popcntd(n[0]))
+    VALUE_64(__bsfq(n[0])) VALUE_64(__bsrq(n[0])) VALUE_64(__bswapq(n[0])) VALUE_64(__popcntq(n[0]))
+    VALUE(__rolb(n[0], count)) VALUE(__rorb(n[0], count)) VALUE(_rotwl(n[0], count)) VALUE(_rotwr(n[0], count))
+    VALUE(_lrotl(n[0], count)) VALUE(_lrotr(n[0], count)) VALUE(__crc32b(n[0], n[1])) VALUE(__crc32w(n[0], n[1]))
+    VALUE(__crc32d(n[0], n[1])) VALUE_64(__crc32q(n[0], n[1]))
+}
+
+__attribute__((target("avx2,vaes,vpclmulqdq,gfni"))) static void wide_fields(void) {
+    __m256i A = _mm256_set_m128i(i[0], i[1]), B = _mm256_set_m128i(i[2], space[0]);
+    VALUE(_mm256_aesenc_epi128(A, B)) VALUE(_mm256_aesenclast_epi128(A, B)) VALUE(_mm256_aesdec_epi128(A, B))
+    VALUE(_mm256_aesdeclast_epi128(A, B)) VALUE(_mm256_clmulepi64_epi128(A, B, 0x10)) VALUE(_mm256_gf2p8mul_epi8(A, B))
+    VALUE(_mm256_gf2p8affine_epi64_epi8(A, B, 0x63)) VALUE(_mm256_gf2p8affineinv_epi64_epi8(A, B, 0xa5))
+}
+
+__attribute__((target("gfni"))) static void fields(void) {
+    VALUE(_mm_gf2p8mul_epi8(i[0], i[1])) VALUE(_mm_gf2p8affine_epi64_epi8(i[0], i[1], 0x63))
+    VALUE(_mm_gf2p8affineinv_epi64_epi8(i[0], i[1], 0xa5))
+}
+
 __attribute__((target("sha"))) static void hashes(void) {
     VALUE(_mm_sha1msg1_epu32(i[0], i[1])) VALUE(_mm_sha1msg2_epu32(i[0], i[1])) VALUE(_mm_sha1nexte_epu32(i[0], i[1]))
     VALUE(_mm_sha256msg1_epu32(i[0], i[1])) VALUE(_mm_sha256msg2_epu32(i[0], i[1]))
@@ -452,9 +544,11 @@ int main(void) {
     for (int round = 0; round < 200; round++) {
         choose_operands(round);
         next = 0;
-        functions(), macros(), constants(), builtins();
-        if (__builtin_cpu_supports("avx2")) wide();
+        functions(), macros(), constants(), builtins(), short_vectors();
+        if (__builtin_cpu_supports("avx2")) wide(), halves_and_bits();
         if (features[1] & bit_SHA) hashes();
+        if (features[2] & bit_GFNI) fields();
+        if (!(~features[2] & (bit_GFNI | bit_VAES | bit_VPCLMULQDQ))) wide_fields();
     }
     for (int k = 0; k < next; k++) printf("%s %08x\n", results[k].text, results[k].digest);
     void *block = _mm_malloc(1, 256);

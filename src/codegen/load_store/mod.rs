@@ -87,6 +87,7 @@ impl<M: LoadStore> Selector<'_, M> {
         match inst.op {
             ir::Op::Const(bits) if inst.ty.is_integer() => !(-0x800..0x800).contains(&bits),
             ir::Op::Const(bits) => bits != 0,
+            ir::Op::WideConst(_) => inst.ty.is_vector(),
             ir::Op::Address(address) => matches!(address.base, ir::Base::Symbol(_)),
             _ => false,
         }

@@ -293,6 +293,13 @@ impl Definer<'_, '_> {
         if !features.aarch64_promised.is_empty() && self.model.allows_unaligned_access(features) {
             visit(self, &["__ARM_FEATURE_UNALIGNED"], "1");
         }
+        if features.extensions.contains(x86::Extensions::SSE2) {
+            visit(self, &["__FXSR__"], "1");
+            // The intrinsics of MMX are computed with SSE2.
+            if features.vector_registers.contains(x86::VectorRegisters::MMX) {
+                visit(self, &["__MMX__"], "1");
+            }
+        }
         if features.extensions.contains(x86::Extensions::SSE2) && !self.prefers_x87(features) {
             visit(self, &["__SSE_MATH__"], "1");
             visit(self, &["__SSE2_MATH__"], "1");

@@ -150,7 +150,8 @@ fn costly_operand(graph: &mut Graph, machine: &Machine, user: Value) -> Option<V
         ) => ([left, right], false),
         Op::Neon(instruction) => {
             let is_vector_constant = |&operand: &Value| graph[operand].op.floats() && !graph[operand].ty.is_integer();
-            return instruction.operands().iter().copied().find(is_vector_constant);
+            // The first may be overwritten, and would then have to be copied anyway.
+            return instruction.operands().iter().copied().rfind(is_vector_constant);
         }
         _ => return None,
     };
