@@ -19,7 +19,7 @@ __TC_ALIAS(int, _mm_cvtsi64_si32, __m64, __a[0])
 __TC_ALIAS(__m64, _mm_cvtsi64_m64, long long, (__m64)__a)
 __TC_ALIAS(long long, _mm_cvtm64_si64, __m64, (long long)__a)
 
-__TC_INTRINSIC __m64 _mm_setzero_si64(void) { return (__m64){0, 0}; }
+__TC_INTRINSIC __m64 _mm_setzero_si64(void) { return (__m64)0LL; }
 __TC_INTRINSIC __m64 _mm_setr_pi32(int __a, int __b) { return (__m64){__a, __b}; }
 __TC_INTRINSIC __m64 _mm_set_pi32(int __b, int __a) { return (__m64){__a, __b}; }
 __TC_INTRINSIC __m64 _mm_setr_pi16(short __a, short __b, short __c, short __d) {
@@ -39,14 +39,14 @@ __TC_ALIAS(__m64, _mm_set1_pi32, int, _mm_setr_pi32(__a, __a))
 #pragma GCC push_options
 #pragma GCC target("sse2")
 
-/* A __m64 as the low half of a __m128i, and back. */
-#define __TC_WHOLE(a) _mm_movpi64_epi64(a)
+/* A __m64 in both halves of a __m128i, and the low half of one. */
+#define __TC_WHOLE(a) _mm_set1_epi64(a)
 #define __TC_LOW(a) _mm_movepi64_pi64(a)
 
 /* Definitions by the intrinsic for whole vectors: on each operand by itself, or on one vector that has both. */
 #define __TC_SHORT(name, whole) __TC_ALIAS2(__m64, name, __TC_LOW(whole(__TC_WHOLE(__a), __TC_WHOLE(__b))))
 #define __TC_SHORT1(name, whole) __TC_ALIAS(__m64, name, __m64, __TC_LOW(whole(__TC_WHOLE(__a))))
-#define __TC_JOINED(name, whole) __TC_ALIAS2(__m64, name, __TC_LOW(whole(_mm_setr_epi64(__a, __b), _mm_setzero_si128())))
+#define __TC_JOINED(name, whole) __TC_ALIAS2(__m64, name, __TC_LOW(whole(_mm_setr_epi64(__a, __b), _mm_setr_epi64(__a, __b))))
 
 #define __TC_SHORT_LANES(width) \
     __TC_SHORT(_mm_add_pi##width, _mm_add_epi##width) \
@@ -99,7 +99,7 @@ __TC_SHORT(_mm_sad_pu8, _mm_sad_epu8)
 __TC_JOINED(_mm_packs_pi16, _mm_packs_epi16)
 __TC_JOINED(_mm_packs_pi32, _mm_packs_epi32)
 __TC_JOINED(_mm_packs_pu16, _mm_packus_epi16)
-__TC_ALIAS(int, _mm_movemask_pi8, __m64, _mm_movemask_epi8(__TC_WHOLE(__a)))
+__TC_ALIAS(int, _mm_movemask_pi8, __m64, _mm_movemask_epi8(__TC_WHOLE(__a)) & 0xff)
 
 #define _mm_shuffle_pi16(a, order) __TC_LOW(_mm_shufflelo_epi16(__TC_WHOLE(a), order))
 __TC_INTRINSIC int _mm_extract_pi16(__m64 __a, int __lane) { return _mm_extract_epi16(__TC_WHOLE(__a), __lane & 3); }

@@ -42,7 +42,7 @@ __TC_JOINED(_mm_hadds_pi16, _mm_hadds_epi16)
 __TC_JOINED(_mm_hsub_pi16, _mm_hsub_epi16)
 __TC_JOINED(_mm_hsub_pi32, _mm_hsub_epi32)
 __TC_JOINED(_mm_hsubs_pi16, _mm_hsubs_epi16)
-__TC_ALIAS2(__m64, _mm_shuffle_pi8, __TC_LOW(_mm_shuffle_epi8(_mm_set1_epi64(__a), __TC_WHOLE(__b))))
+__TC_SHORT(_mm_shuffle_pi8, _mm_shuffle_epi8)
 #define _mm_alignr_pi8(a, b, bytes) __TC_LOW(_mm_srli_si128(_mm_set_epi64(a, b), bytes))
 
 #pragma GCC pop_options

@@ -1,6 +1,6 @@
 //! The intrinsics of `<arm_neon.h>` (Arm C Language Extensions, "Advanced SIMD (Neon) intrinsics").
 //!
-//! There are some 4,000, too many to declare in each file that includes the header. So the header has only the types,
+//! There are some 3,700, too many to declare in each file that includes the header. So the header has only the types,
 //! and the compiler knows the functions by their names.
 //!
 //! | File | Job |
