@@ -201,3 +201,15 @@ fn warnings_can_be_fatal() {
         assert!(scratch.fail(line).contains("mind this"), "{line}");
     }
 }
+
+#[test]
+fn what_glibc_uses_matches_gnu_as() {
+    let scratch = Scratch::new();
+    let text = ".macro wrap callee\ncall \\ callee\n.endm\nwrap sin\n.Lkept: vrcp28pd {sae}, %zmm4, %zmm11{%k1}
+        addsd %xmm9, %xmm1; movsd (%rax), %xmm1; movsd %xmm1, %xmm2; sqrtpd %xmm1, %xmm2; cvtsi2sdl (%rax), %xmm3
+        pshufd $1, %xmm1, %xmm2; psllw $2, %xmm1; movlps %xmm1, (%rax); paddb %mm1, %mm2; stmxcsr (%rax); movq %xmm1, %rax\n";
+    scratch.write("a.s", text);
+    for flags in ["", "-msse2avx", "-L"] {
+        assert_like_gnu(&scratch, &format!("{flags} a.s"));
+    }
+}

@@ -101,7 +101,7 @@ impl Settings {
 
 const FLAGS: Table<Settings> = Table {
     usage: "Usage: tc as [OPTION]... [FILE]...\n\nAssembles the files, or standard input, into one object.\n\
-            With -f bin, -f elf32 or -f elf64, the syntax and the options are those of 'tc nasm'.",
+            With -f bin, -f elf64 or the like, the syntax and the options are those of 'tc nasm'.",
     flags: &[
         flag("-o+", "write to this file, not a.out", |s, path| set(&mut s.output, Some(path.into()))),
         flag("--32", "make an i386 object", |s, _| set(&mut s.arch, Some(Arch::I386))),
@@ -126,6 +126,12 @@ const FLAGS: Table<Settings> = Table {
             set(&mut s.options.style.keeps_got_loads, true)
         }),
         flag("-mrelax-relocations=yes", "do", |s, _| set(&mut s.options.style.keeps_got_loads, false)),
+        flag("-msse2avx", "on x86, give SSE instructions the encodings of AVX", |s, _| {
+            set(&mut s.options.style.encodes_sse_as_avx, true)
+        }),
+        flag("-L --keep-locals", "list the labels that start with .L as symbols", |s, _| {
+            set(&mut s.options.style.keeps_labels, true)
+        }),
         flag("-mtcc-syntax", "on RISC-V, accept old TinyCC's 'sd a0, s1, 8'", |s, _| {
             set(&mut s.takes_tcc_syntax, true)
         }),
@@ -137,8 +143,12 @@ const FLAGS: Table<Settings> = Table {
         flag("-msyntax=intel", "start in Intel syntax", |s, _| set(&mut s.is_intel, true)),
         flag("-msyntax=att", "start in AT&T's", |s, _| set(&mut s.is_intel, false)),
         flag("-mnaked-reg", "let registers go without '%'", |s, _| set(&mut s.has_bare_registers, true)),
-        flag("--noexecstack", "say that the stack need not be executable", |s, _| s.prepend(PLAIN_STACK.as_bytes())),
-        flag("--execstack", "say that the stack must be executable", |s, _| s.prepend(EXECUTABLE_STACK.as_bytes())),
+        flag("--noexecstack -noexecstack", "say that the stack need not be executable", |s, _| {
+            s.prepend(PLAIN_STACK.as_bytes())
+        }),
+        flag("--execstack -execstack", "say that the stack must be executable", |s, _| {
+            s.prepend(EXECUTABLE_STACK.as_bytes())
+        }),
         flag("-g --gen-debug --gdwarf* -gdwarf*", "write a line table for debuggers", |s, _| {
             set(&mut s.has_lines, true)
         }),
@@ -161,9 +171,13 @@ const FLAGS: Table<Settings> = Table {
         harmless("-Qy -Qn -k -s"),
         // tc always does what these ask.
         harmless("-divide --divide -mlittle-endian -EL -mno-csr-check"),
-        harmless("--nocompress-debug-sections --traditional-format"),
+        harmless("--nocompress-debug-sections --traditional-format --size-check=error --elf-stt-common=no -mamd64"),
+        harmless("--generate-missing-build-notes=no"),
         // These change only the size of debugging sections, the no-ops that pad, and a note that is not loaded.
         harmless("--compress-debug-sections* -mtune=* -mx86-used-note=*"),
+        // These change only the speed of the code, or that of the assembler.
+        harmless("-mbranches-within-32B-boundaries -malign-branch=* -malign-branch-boundary=*"),
+        harmless("-malign-branch-prefix-size=* --hash-size= --reduce-memory-overheads"),
         // tc takes the instructions and registers of every version of RISC-V's specifications.
         harmless("-misa-spec=* -mpriv-spec=*"),
     ],

@@ -30,6 +30,10 @@ pub struct ObjectStyle {
     pub keeps_got_loads: bool,
     /// `-mno-arch-attr`: there is a section of attributes only if the source gives some.
     pub omits_attributes: bool,
+    /// `-L`: the labels that start with `.L` are symbols too.
+    pub keeps_labels: bool,
+    /// `-msse2avx`
+    pub encodes_sse_as_avx: bool,
 }
 
 /// What `.reloc` asks for.

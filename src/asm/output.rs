@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use goblin::elf::section_header::{SHF_MERGE, SHF_TLS};
 use goblin::elf::sym::{STT_FILE, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT, STT_SECTION, STT_TLS};
 
-use super::assembler::{Assembler, ExplicitRelocation, LARGEST_OBJECT};
+use super::assembler::{Assembler, ExplicitRelocation, LARGEST_OBJECT, ObjectStyle};
 use super::stream::PlacedGap;
 use super::stream::{GapKind, Resolver, Stream};
 use super::symbol::{Definition, Sum, Symbol, SymbolRef, Term};
@@ -66,7 +66,7 @@ impl Writer<'_> {
         let all = || assembler.symbols.all.iter().enumerate().map(|(index, symbol)| (SymbolRef::new(index), symbol));
         // ELF wants the name of a file before that file's local symbols.
         let files = all().filter(|(_, symbol)| symbol.kind == STT_FILE);
-        let others = all().filter(|(_, symbol)| is_always_listed(symbol));
+        let others = all().filter(|(_, symbol)| is_always_listed(symbol, assembler.style));
         for (symbol, _) in files.chain(others) {
             if !self.is_mere_alias(symbol) {
                 self.symbol(symbol);
@@ -427,11 +427,11 @@ impl Writer<'_> {
 }
 
 /// Whether a symbol is in the table even if no relocation names it.
-fn is_always_listed(symbol: &Symbol) -> bool {
+fn is_always_listed(symbol: &Symbol, style: ObjectStyle) -> bool {
     match symbol.binding {
         _ if symbol.name.is_empty() => false,
         Some(Binding::Global) => true,
         Some(Binding::Weak) => symbol.is_defined(),
-        _ => symbol.is_defined() && !symbol.is_temporary(),
+        _ => symbol.is_defined() && (!symbol.is_temporary() || style.keeps_labels),
     }
 }

@@ -132,6 +132,8 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("list nolist lflags title sbttl psize eject line func endfunc", |_, c| ignore(c)),
     // Without LLVM's table of the symbols whose addresses matter, a linker takes it that all do.
     ("addrsig addrsig_sym", |_, c| ignore(c)),
+    // These only choose among warnings that tc does not give.
+    ("sse_check operand_check", |_, c| ignore(c)),
     // It would add rows to the line table that repeat those before.
     ("loc_mark_labels", |_, c| ignore(c)),
 ];

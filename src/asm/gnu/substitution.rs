@@ -73,10 +73,12 @@ impl<'a> Substitution<'a> {
     /// Adds to `text` what a backslash and the start of `body` stand for, and gives the rest of the body.
     fn replace_escape<'b>(&self, body: &'b [u8], text: &mut Vec<u8>) -> &'b [u8] {
         let (name, after_name) = split_name(body);
-        match (self.value_of(name), body) {
+        // The C preprocessor may put a space after the backslash.
+        let (parameter, after_parameter) = split_name(body.strip_prefix(b" ").unwrap_or(body));
+        match (self.value_of(parameter), body) {
             (Some(value), _) => {
                 text.extend(value);
-                after_name
+                after_parameter
             }
             (None, [b'@', rest @ ..]) => {
                 text.extend(self.calls.to_string().bytes());

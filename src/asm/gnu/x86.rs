@@ -204,6 +204,16 @@ impl Parser<'_> {
         }
     }
 
+    /// Writes the AVX sibling of an SSE instruction, whose first source may be its destination.
+    fn emit_as_avx(&mut self, instruction: Instruction) -> Result<(), Mismatch> {
+        let op = instruction.op.vex_form().ok_or(Mismatch::Operands)?;
+        let with_source: Operands = instruction.operands.iter().take(1).chain(instruction.operands).copied().collect();
+        let out = self.assembler.buffer();
+        Instruction { op, operands: &with_source, ..instruction }
+            .encode(out)
+            .or_else(|_| Instruction { op, ..instruction }.encode(out))
+    }
+
     fn emit(&mut self, instruction: Instruction) -> Result<(), Mismatch> {
         let Instruction { op, mode, loc, .. } = instruction;
         let is_free = instruction.displacement_size.is_none_or(|size| size == Size::Byte)
@@ -228,6 +238,9 @@ impl Parser<'_> {
                     .emit(Instruction { operands: &[Mem { displacement: 0.into(), ..mem }.into()], ..instruction });
             }
             _ => {}
+        }
+        if self.assembler.style.encodes_sse_as_avx && self.emit_as_avx(instruction).is_ok() {
+            return Ok(());
         }
         let is_att = self.state.syntax == Syntax::Att;
         if instruction.is_ambiguous() {

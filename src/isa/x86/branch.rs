@@ -90,7 +90,7 @@ impl Op {
 
     /// Whether its operand can be a distance to a target.
     pub fn is_relative_branch(self) -> bool {
-        self.forms()[0].slots[0].place == Place::Relative
+        self.forms().first().is_some_and(|form| form.slots[0].place == Place::Relative)
     }
 
     /// Whether this is `jmp` or `jCC`, whose first row is the long form and whose second is the short one.

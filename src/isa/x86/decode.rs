@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 
-use super::encode::{ADDRESSES_16, EVEX, REX, REX_B, REX_R, REX_W, REX_X, SEGMENT_PREFIXES, VEX_PREFIXES};
+use super::encode::{ADDRESSES_16, EVEX, REX, REX_B, REX_R, REX_W, REX_X, SEGMENT_PREFIXES, VEX_PREFIXES, XOP};
 use super::form::{Form, Map, Place, Slot, Traits, WAIT, Width, shape, sizes};
 use super::select::Choice;
 use super::{Class, Instruction, Mem, Mode, Op, Operand, Operands, Prefixes, RAX, RCX, RDX, RSP, Reg, Size};
@@ -166,6 +166,8 @@ impl Reader<'_> {
         let (map, escapes) = match (first, self.bytes.get(self.at)) {
             // Outside 64-bit mode, these are `les` and `lds` if an address follows.
             (0xc4 | 0xc5, Some(&next)) if is_64 || next >= 0xc0 => (self.vex(first)?, 0),
+            // With a lower map, this is `pop`.
+            (XOP, Some(&next)) if next & 0x1f >= Map::Xop8 as u8 => (self.vex(0xc4)?, 0),
             // And this is `bound`.
             (EVEX, Some(&next)) if is_64 || next >= 0xc0 => (self.evex()?, 0),
             (0x0f, Some(0x38)) => (Map::X0F38 as u8, 1),
@@ -217,7 +219,7 @@ impl Reader<'_> {
             || form.has(Traits::W) && self.rex & REX_W == 0
             || form.address_size.is_some_and(|size| size != self.address_size)
             || op == Op::Nop && form.map == Map::Plain && is_exchange;
-        if is_excluded || !self.take_prefix(form) || form.suffix.is_some_and(|suffix| self.byte() != Some(suffix)) {
+        if is_excluded || !self.take_prefix(form) {
             return None;
         }
         let size = if form.sizes == 0 { None } else { Some(self.operand_size(form)?) };
@@ -235,6 +237,9 @@ impl Reader<'_> {
                 let unit = form.displacement_unit(size, decorations.broadcast.is_some());
                 memory = Some(self.address(form.slots.iter().find(|slot| slot.place == Place::Rm)?, unit)?);
             }
+        }
+        if form.suffix.is_some_and(|suffix| self.byte() != Some(suffix)) {
+            return None;
         }
         let slots = form.slots.iter().take_while(|slot| slot.accepts != shape::ABSENT);
         let mut operands = slots.map(|slot| self.operand(slot, size, memory)).collect::<Option<Operands>>()?;

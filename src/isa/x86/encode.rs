@@ -7,6 +7,7 @@ use super::{RBP, RBX, RDI, RSI, RSP};
 use crate::isa::{Buffer, Field, Modifier, Reading, Rewrite, Value};
 
 pub const EVEX: u8 = 0x62;
+pub const XOP: u8 = 0x8f;
 pub const REX: u8 = 0x40;
 pub const REX_W: u8 = 8;
 pub const REX_R: u8 = 4;
@@ -332,7 +333,8 @@ impl<'a> Instruction<'a> {
         let inverted = (!parts.rex & (REX_R | REX_X | REX_B)) << 5;
         let is_long = parts.rex & (REX_W | REX_X | REX_B) != 0 || self.prefixes.contains(Prefixes::LONG_VEX);
         if is_long || form.map != Map::X0F {
-            out.extend([0xc4, inverted | form.map as u8, (parts.rex & REX_W) << 4 | last]);
+            let first = if matches!(form.map, Map::Xop8 | Map::Xop9) { XOP } else { 0xc4 };
+            out.extend([first, inverted | form.map as u8, (parts.rex & REX_W) << 4 | last]);
         } else {
             out.extend([0xc5, inverted & 0x80 | last]);
         }
@@ -427,6 +429,7 @@ pub(super) fn write_escape(form: &Form, rex: u8, out: &mut Vec<u8>) {
         Map::X0F => out.push(0x0f),
         Map::X0F38 => out.extend([0x0f, 0x38]),
         Map::X0F3A => out.extend([0x0f, 0x3a]),
+        Map::Xop8 | Map::Xop9 => unreachable!("only a prefix can name these maps"),
     }
 }
 

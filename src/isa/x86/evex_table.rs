@@ -1,5 +1,5 @@
-//! The rows of AVX-512: F, VL, BW, DQ, CD, IFMA, VBMI, VBMI2, VNNI, BITALG, VPOPCNTDQ and BF16, and the EVEX forms of
-//! AES, PCLMULQDQ and GFNI. They are made when one is first needed, since compiled code has none.
+//! The rows of AVX-512: F, VL, BW, DQ, CD, ER, IFMA, VBMI, VBMI2, VNNI, BITALG, VPOPCNTDQ and BF16, and the EVEX forms
+//! of AES, PCLMULQDQ and GFNI. They are made when one is first needed, since compiled code has none.
 
 use std::sync::LazyLock;
 
@@ -150,6 +150,13 @@ fn listed() -> Vec<(Op, Rows)> {
         Vfpclassps: all(0x660f3a66, &[Fixed(K), RM]).imm8().d(), Vfpclasspd: all(0x660f3a66, &[Fixed(K), RM]).imm8().q(),
         Vfpclassss: fixed(0x660f3a67, &[K, X_M32, IMM8]), Vfpclasssd: fixed(0x660f3a67, &[K, X_M64, IMM8]).w(),
         Vdpbf16ps: binary(0xf30f3852).d(),
+
+        // Xeon Phi's exponentials and reciprocals, which glibc's libmvec uses
+        Vexp2ps: unary(0x660f38c8).d().sae().from(64), Vexp2pd: unary(0x660f38c8).q().sae().from(64),
+        Vrcp28ps: unary(0x660f38ca).d().sae().from(64), Vrcp28pd: unary(0x660f38ca).q().sae().from(64),
+        Vrcp28ss: single(0x660f38cb).sae(), Vrcp28sd: double(0x660f38cb).sae(),
+        Vrsqrt28ps: unary(0x660f38cc).d().sae().from(64), Vrsqrt28pd: unary(0x660f38cc).q().sae().from(64),
+        Vrsqrt28ss: single(0x660f38cd).sae(), Vrsqrt28sd: double(0x660f38cd).sae(),
 
         // Conversions of floats
         Vcvtdq2ps: unary(0x0f5b).d().rounds(), Vcvtudq2ps: unary(0xf20f7a).d().rounds(),

@@ -44,8 +44,8 @@ const FEATURES: &[Feature] = &[
     feature("prfchw", "", "prefetch prefetchw"),
     // AMD's processors had these of SSE's instructions first.
     feature("mmxext", "", "sfence prefetchnta prefetcht* movntq maskmovq pshufw"),
-    feature("3dnow", "mmx prfchw", "femms"),
-    feature("3dnowa", "3dnow mmxext", ""),
+    feature("3dnow", "mmx prfchw", "femms pf* pi2fd pavgusb pmulhrw"),
+    feature("3dnowa", "3dnow mmxext", "pf2iw pi2fw pfnacc pfpnacc pswapd"),
     feature("sse", "mmxext", "ldmxcsr stmxcsr cvtpi2ps cvtps2pi cvttps2pi cvtsi2ss cvtss2si cvttss2si"),
     feature("sse2", "sse", "lfence mfence movnti paddq psubq pmuludq cvt*"),
     feature("fisttp", "", "fisttp"),
@@ -57,7 +57,7 @@ const FEATURES: &[Feature] = &[
     feature("popcnt", "", "popcnt"),
     feature("sse4.2", "sse4.1 popcnt", "crc32 pcmpgtq pcmpestr* pcmpistr*"),
     feature("sse4", "sse4.2", ""),
-    feature("sse4a", "sse3", ""),
+    feature("sse4a", "sse3", "extrq insertq movntss movntsd"),
     feature("lzcnt", "", "lzcnt"),
     feature("abm", "lzcnt popcnt", ""),
     feature("xsave", "", "xsave xrstor xsave64 xrstor64 xgetbv xsetbv"),
@@ -72,8 +72,11 @@ const FEATURES: &[Feature] = &[
         vpmaskmov* vpgather* vgather*"),
     feature("fma", "avx", "vfm* vfnm*"),
     feature("f16c", "avx", "vcvtph2ps vcvtps2ph"),
-    feature("fma4", "avx sse4a", ""),
-    feature("xop", "fma4", ""),
+    feature("fma4", "avx sse4a", "vfmaddsubps vfmaddsubpd vfmsubaddps vfmsubaddpd vfmaddps vfmaddpd vfmaddss \
+        vfmaddsd vfmsubps vfmsubpd vfmsubss vfmsubsd vfnmaddps vfnmaddpd vfnmaddss vfnmaddsd vfnmsubps \
+        vfnmsubpd vfnmsubss vfnmsubsd"),
+    feature("xop", "fma4", "vphaddb* vphaddu* vphaddwd vphaddwq vphadddq vphsubbw vphsubwd vphsubdq vpmacs* vpmadcs* \
+        vpcom* vprot* vpshl* vpsha* vpcmov vpperm vfrcz*"),
     feature("avx512", "avx2", ""),
     feature("bmi", "", "andn bextr blsi blsmsk blsr tzcnt"),
     feature("bmi2", "", "bzhi mulx pdep pext rorx sarx shlx shrx"),

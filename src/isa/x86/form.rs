@@ -223,6 +223,9 @@ pub enum Map {
     X0F,
     X0F38,
     X0F3A,
+    /// AMD's XOP prefix is the longer VEX with another first byte, and has maps of its own.
+    Xop8 = 8,
+    Xop9,
 }
 
 /// Operand sizes, as the sum of their byte counts.
@@ -247,7 +250,7 @@ pub struct Form {
     pub opcode: u8,
     /// ModRM's `reg` field, when no operand is there.
     pub digit: u8,
-    /// A fixed byte where ModRM would be.
+    /// A fixed byte where ModRM would be, or for 3DNow! after the address.
     pub suffix: Option<u8>,
     /// The address size that it implies.
     pub address_size: Option<Size>,
@@ -302,6 +305,11 @@ pub const fn vex(code: u64, operands: &[Slot]) -> Form {
     let form = form(code, operands).with(Traits::VEX);
     let shapes = form.slots[0].accepts | form.slots[1].accepts;
     if shapes & (shape::YMM | shape::YMM_INDEXED) != 0 { form.with(Traits::VEX_256) } else { form }
+}
+
+/// An XOP row, which is a VEX row in all but its map.
+pub const fn xop(map: Map, opcode: u64, operands: &[Slot]) -> Form {
+    Form { map, ..vex(opcode, operands) }
 }
 
 impl Form {

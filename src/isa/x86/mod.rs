@@ -18,6 +18,7 @@
 //!
 //! Names and meanings are Intel's: `Movsxd`, `Cdq`, `Cqo`, `Movsb`, and `Fsubp` computes `st(1) - st(0)`.
 
+mod amd;
 pub mod att;
 mod branch;
 mod decode;

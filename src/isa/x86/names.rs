@@ -41,6 +41,7 @@ const SYNONYMS: &[(&str, Op)] = &[
     ("xrstorq", Op::Xrstor64),
     ("xsaveoptq", Op::Xsaveopt64),
     ("xstorerng", Op::Xstore),
+    ("pmulhrwa", Op::Pmulhrw),
 ];
 
 /// Names that may end in `w`, `d` or `q` for the operand size.
@@ -104,6 +105,9 @@ const HALVES: [(&str, u8); 4] = [("lqlq", 0), ("hqlq", 1), ("lqhq", 0x10), ("hqh
 /// The predicates of `vpcmpd` and its kin, by number. For signed equality there are instructions of their own.
 const INTEGER_PREDICATES: [(&str, u8); 6] = [("eq", 0), ("lt", 1), ("le", 2), ("neq", 4), ("nlt", 5), ("nle", 6)];
 
+/// Those of XOP's `vpcomd` and its kin, by number.
+const XOP_PREDICATES: [&str; 8] = ["lt", "le", "gt", "ge", "eq", "neq", "false", "true"];
+
 /// A name of up to 18 ASCII characters as one number, in lower case.
 #[inline]
 fn key(name: &[u8]) -> Option<u128> {
@@ -118,6 +122,11 @@ static MNEMONICS: LazyLock<HashMap<Option<u128>, Mnemonic>> = LazyLock::new(|| {
     for op in [Op::Vpcmpb, Op::Vpcmpw, Op::Vpcmpd, Op::Vpcmpq, Op::Vpcmpub, Op::Vpcmpuw, Op::Vpcmpud, Op::Vpcmpuq] {
         for (name, number) in INTEGER_PREDICATES {
             add(&["vpcmp", name, &op.name()["vpcmp".len()..]], with_immediate(op, number));
+        }
+    }
+    for op in [Op::Vpcomb, Op::Vpcomw, Op::Vpcomd, Op::Vpcomq, Op::Vpcomub, Op::Vpcomuw, Op::Vpcomud, Op::Vpcomuq] {
+        for (number, name) in (0..).zip(XOP_PREDICATES) {
+            add(&["vpcom", name, &op.name()["vpcom".len()..]], with_immediate(op, number));
         }
     }
     for (name, op) in Op::all().map(|op| (op.name(), op)).chain(SYNONYMS.iter().copied()) {

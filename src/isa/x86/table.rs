@@ -2,6 +2,7 @@
 //! encodings come first. `form.rs` explains a row, and `family.rs` holds those that many instructions share.
 
 use super::Size::{Byte, Dword, Qword, Word, Xmmword};
+use super::amd::*;
 use super::family::*;
 use super::form::sizes::{B, D, Q, W};
 use super::form::slots::*;
@@ -427,6 +428,54 @@ instructions! {
         Vfnmsub231ps = avx_binary(0x660f38be), Vfnmsub231pd = avx_binary_w(0x660f38be),
         Vfnmsub231ss = fused_single(0x660f38bf), Vfnmsub231sd = fused_double(0x660f38bf),
 
+        // 3DNow!
+        Pavgusb = three_d_now(0xbf), Pf2id = three_d_now(0x1d), Pf2iw = three_d_now(0x1c), Pfacc = three_d_now(0xae),
+        Pfadd = three_d_now(0x9e), Pfcmpeq = three_d_now(0xb0), Pfcmpge = three_d_now(0x90),
+        Pfcmpgt = three_d_now(0xa0), Pfmax = three_d_now(0xa4), Pfmin = three_d_now(0x94), Pfmul = three_d_now(0xb4),
+        Pfnacc = three_d_now(0x8a), Pfpnacc = three_d_now(0x8e), Pfrcp = three_d_now(0x96),
+        Pfrcpit1 = three_d_now(0xa6), Pfrcpit2 = three_d_now(0xb6), Pfrsqit1 = three_d_now(0xa7),
+        Pfrsqrt = three_d_now(0x97), Pfsub = three_d_now(0x9a), Pfsubr = three_d_now(0xaa), Pi2fd = three_d_now(0x0d),
+        Pi2fw = three_d_now(0x0c), Pmulhrw = three_d_now(0xb7), Pswapd = three_d_now(0xbb),
+
+        // SSE4a
+        Extrq = [form(0x660f79, &[X, X_IN_RM]), form(0x660f78, &[X_IN_RM, IMM8, IMM8])],
+        Insertq = [form(0xf20f79, &[X, X_IN_RM]), form(0xf20f78, &[X, X_IN_RM, IMM8, IMM8])],
+        Movntss = [form(0xf30f2b, &[M32, X])], Movntsd = [form(0xf20f2b, &[M64, X])],
+
+        // XOP
+        Vphaddbw = horizontal(0xc1), Vphaddbd = horizontal(0xc2), Vphaddbq = horizontal(0xc3),
+        Vphaddwd = horizontal(0xc6), Vphaddwq = horizontal(0xc7), Vphadddq = horizontal(0xcb),
+        Vphaddubw = horizontal(0xd1), Vphaddubd = horizontal(0xd2), Vphaddubq = horizontal(0xd3),
+        Vphadduwd = horizontal(0xd6), Vphadduwq = horizontal(0xd7), Vphaddudq = horizontal(0xdb),
+        Vphsubbw = horizontal(0xe1), Vphsubwd = horizontal(0xe2), Vphsubdq = horizontal(0xe3),
+        Vpmacssww = accumulate(0x85), Vpmacsswd = accumulate(0x86), Vpmacssdql = accumulate(0x87),
+        Vpmacssdd = accumulate(0x8e), Vpmacssdqh = accumulate(0x8f), Vpmacsww = accumulate(0x95),
+        Vpmacswd = accumulate(0x96), Vpmacsdql = accumulate(0x97), Vpmacsdd = accumulate(0x9e),
+        Vpmacsdqh = accumulate(0x9f), Vpmadcsswd = accumulate(0xa6), Vpmadcswd = accumulate(0xb6),
+        Vpcomb = compare_integers(0xcc), Vpcomw = compare_integers(0xcd), Vpcomd = compare_integers(0xce),
+        Vpcomq = compare_integers(0xcf), Vpcomub = compare_integers(0xec), Vpcomuw = compare_integers(0xed),
+        Vpcomud = compare_integers(0xee), Vpcomuq = compare_integers(0xef),
+        Vprotb = rotate_lanes(0x90, 0xc0), Vprotw = rotate_lanes(0x91, 0xc1), Vprotd = rotate_lanes(0x92, 0xc2),
+        Vprotq = rotate_lanes(0x93, 0xc3),
+        Vpshlb = shift_by_lanes(0x94), Vpshlw = shift_by_lanes(0x95), Vpshld = shift_by_lanes(0x96),
+        Vpshlq = shift_by_lanes(0x97), Vpshab = shift_by_lanes(0x98), Vpshaw = shift_by_lanes(0x99),
+        Vpshad = shift_by_lanes(0x9a), Vpshaq = shift_by_lanes(0x9b),
+        Vpcmov = select_bits(0xa2), Vpperm = select_bytes(0xa3),
+        Vfrczps = packed_fraction(0x80), Vfrczpd = packed_fraction(0x81),
+        Vfrczss = scalar_fraction(0x82, Dword), Vfrczsd = scalar_fraction(0x83, Qword),
+
+        // FMA4
+        Vfmaddsubps = packed_fma4(0x5c), Vfmaddsubpd = packed_fma4(0x5d),
+        Vfmsubaddps = packed_fma4(0x5e), Vfmsubaddpd = packed_fma4(0x5f),
+        Vfmaddps = packed_fma4(0x68), Vfmaddpd = packed_fma4(0x69),
+        Vfmaddss = scalar_fma4(0x6a, Dword), Vfmaddsd = scalar_fma4(0x6b, Qword),
+        Vfmsubps = packed_fma4(0x6c), Vfmsubpd = packed_fma4(0x6d),
+        Vfmsubss = scalar_fma4(0x6e, Dword), Vfmsubsd = scalar_fma4(0x6f, Qword),
+        Vfnmaddps = packed_fma4(0x78), Vfnmaddpd = packed_fma4(0x79),
+        Vfnmaddss = scalar_fma4(0x7a, Dword), Vfnmaddsd = scalar_fma4(0x7b, Qword),
+        Vfnmsubps = packed_fma4(0x7c), Vfnmsubpd = packed_fma4(0x7d),
+        Vfnmsubss = scalar_fma4(0x7e, Dword), Vfnmsubsd = scalar_fma4(0x7f, Qword),
+
         // The masks of AVX-512
         Kandb = mask_binary(0x0f41, Byte), Kandw = mask_binary(0x0f41, Word), Kandd = mask_binary(0x0f41, Dword),
         Kandq = mask_binary(0x0f41, Qword), Kandnb = mask_binary(0x0f42, Byte), Kandnw = mask_binary(0x0f42, Word),
@@ -477,7 +526,8 @@ instructions! {
         Vpcmpb, Vpcmpw, Vpcmpd, Vpcmpq, Vpcmpub, Vpcmpuw, Vpcmpud, Vpcmpuq, Vptestmb, Vptestmw, Vptestmd, Vptestmq,
         Vptestnmb, Vptestnmw, Vptestnmd, Vptestnmq, Vpsraq, Vpsrlvw, Vpsravw, Vpsllvw, Vpsravq, Vprord, Vprorq, Vprold,
         Vprolq, Vprorvd, Vprorvq, Vprolvd, Vprolvq, Vpshldw, Vpshldd, Vpshldq, Vpshrdw, Vpshrdd, Vpshrdq, Vpshldvw,
-        Vpshldvd, Vpshldvq, Vpshrdvw, Vpshrdvd, Vpshrdvq,
+        Vpshldvd, Vpshldvq, Vpshrdvw, Vpshrdvd, Vpshrdvq, Vexp2ps, Vexp2pd, Vrcp28ps, Vrcp28pd, Vrcp28ss, Vrcp28sd,
+        Vrsqrt28ps, Vrsqrt28pd, Vrsqrt28ss, Vrsqrt28sd,
     }
 
     paired {
