@@ -161,3 +161,83 @@ fn a_class_of_warnings_can_be_made_errors() {
     scratch.fail("tc nasm -w+error=number-overflow a.asm");
     scratch.write("b.asm", "[warning +error=number-overflow]\ndb 300\n").fail("tc nasm b.asm");
 }
+
+#[track_caller]
+fn assert_same_bytes(flags: &str, text: &str) {
+    let scratch = Scratch::new();
+    scratch.write("a.asm", text).run(&format!("nasm {flags} a.asm -o theirs; tc nasm {flags} a.asm"));
+    assert_eq!(scratch.run("od -Ax -tx1 a"), scratch.run("od -Ax -tx1 theirs"), "{flags}");
+}
+
+#[test]
+fn smart_alignment_pads_as_in_nasm() {
+    let mut text = String::from("%use smartalign\n%use 'smartalign'\n");
+    for mode in ["", "alignmode k7, 3", "alignmode nop", "alignmode k8", "alignmode p6, nojmp"] {
+        for bits in [16, 32, 64] {
+            text += &format!("bits {bits}\n{mode}\n");
+            for gap in (0..=17).chain([129, 130]) {
+                text += &format!("times {} db 0xcc\nalign 256\n", 256 - gap);
+            }
+        }
+    }
+    assert_same_bytes("", &text);
+}
+
+#[test]
+fn each_level_of_shortening_gives_the_bytes_of_nasm() {
+    let text =
+        "bits 64\na: jmp a\njz a\njz b\nadd ebx, 1\npush 1\nmov rax, 1\nadd ebx, byte 1\nshl eax, 1\nmov [rbx + 1], eax
+        times 130 nop\nb:\n";
+    for level in ["-O0", "-O1", "-Ox"] {
+        assert_same_bytes(level, text);
+    }
+}
+
+#[test]
+fn operands_are_read_as_by_nasm() {
+    let text = "bits 64\nvmovdqa32 [rdi]{k2}, zmm17\nvpternlogd zmm1{k1}{z}, zmm2, [rax + 64]{1to16}, 3\nkmovw k1, eax
+        lea eax, [rdx + rcx + 16]\nlea eax, [rdx + rcx + 16 + 32]\nlea eax, [rsi + r8 + (1 + 2) * 4]\n";
+    assert_same_bytes("", text);
+}
+
+/// Later passes replay the lines of the first, unless the preprocessor would now give others.
+#[test]
+fn conditions_on_addresses_hold_in_the_last_pass() {
+    let text =
+        "a: jmp c\nb:\n%if b - a > 2\ndb 1\n%else\ndb 2\n%endif\n%assign here $ - $$\ndb here\ntimes 200 nop\nc:\n";
+    assert_same_bytes("", text);
+}
+
+#[test]
+fn the_date_is_that_of_the_build() {
+    let scratch = Scratch::new();
+    scratch.write("a.asm", "db __DATE__, ' ', __?UTC_TIME?__, ' ', %str(__DATE_NUM__ __POSIX_TIME__)\n");
+    let expected = scratch.run("date -u -d @1709210096 '+%F %T %Y%m%d %s' | tr -d '\\n'");
+    assert_eq!(scratch.run("SOURCE_DATE_EPOCH=1709210096 tc nasm a.asm; cat a"), expected);
+}
+
+#[test]
+fn symbols_get_their_prefixes_and_suffixes() {
+    let scratch = Scratch::new();
+    scratch.write("a.asm", "%pragma elf lsuffix _l\n%pragma macho gsuffix _m\nextern e\nglobal g\ng: dd e\nown:\n");
+    scratch.run("nasm -f elf32 --prefix _ a.asm -o theirs.o; tc nasm -f elf32 --prefix _ a.asm -MF a.d; test -s a.d");
+    assert_eq!(scratch.object_contents("a.o"), scratch.object_contents("theirs.o"));
+}
+
+#[test]
+fn objects_for_windows_match_nasm() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "a.asm",
+        "extern outside\nglobal entry, a_longer_name\ncommon shared 8
+        section .text\nentry: call outside\nmov dword [rel a_longer_name + 4], 7\nmov eax, [abs outside + 3]\nret
+        section .data\na_longer_name: dd entry + 1, outside - $
+        %if __BITS__ == 64\ndq outside\nsection .pdata\ndd entry + 2 wrt ..imagebase\n%endif
+        section .rdata align=32\ndb 1\nsection .bss\nresb 10\nsection .a_longer_section data\ndb 2\n",
+    );
+    let show = "objdump -rs a.obj; objdump -hw a.obj | awk '{$6 = \"\"; print}'; nm -g a.obj";
+    for format in ["win32", "win64"] {
+        let by = |tool: &str| scratch.run(&format!("{tool} -f {format} a.asm; {show}"));
+        assert_eq!(by("tc nasm"), by("nasm"), "{format}");
+    }
+}

@@ -10,10 +10,10 @@ use super::assemble::load;
 use super::depfile::quote;
 use super::flags::{Dashes, Page, Table, add, answer, expand_response_files, flag, harmless, set, utf8};
 use super::{Invocation, VERSION};
-use crate::asm::nasm::{self, Format, Product};
+use crate::asm::nasm::{self, Format, Product, Shortening};
 use crate::diag::Diagnostics;
 use crate::host::file::{self, Mode};
-use crate::object::elf;
+use crate::object::{coff, elf};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Dependencies {
@@ -40,7 +40,10 @@ struct Settings {
 impl Settings {
     fn set_format(&mut self, name: &OsStr) -> Result<()> {
         let row = Format::NAMES.iter().find(|row| name.eq_ignore_ascii_case(row.0));
-        set(&mut self.format, row.with_context(|| format!("'{}' is not bin, elf32 or elf64", name.display()))?.1)
+        set(
+            &mut self.format,
+            row.with_context(|| format!("'{}' is not bin, elf32, elf64, win32 or win64", name.display()))?.1,
+        )
     }
 
     fn warning(&mut self, switch: &OsStr) -> Result<()> {
@@ -55,9 +58,9 @@ impl Settings {
 }
 
 const FLAGS: Table<Settings> = Table {
-    usage: "Usage: tc nasm [OPTION]... FILE\n\nAssembles NASM syntax to a flat binary or an ELF object.",
+    usage: "Usage: tc nasm [OPTION]... FILE\n\nAssembles NASM syntax to a flat binary or an object.",
     flags: &[
-        flag("-f+", "make this format: bin (the default), elf32 or elf64", Settings::set_format),
+        flag("-f+", "make this format: bin (the default), elf32, elf64, win32 or win64", Settings::set_format),
         flag("-o+", "write to this file", |s, path| set(&mut s.output, Some(path.into()))),
         flag("-l+", "write a listing to this file", |s, path| set(&mut s.listing, Some(path.into()))),
         flag("-I+ -i+", "search this folder for included files", |s, path| {
@@ -66,6 +69,23 @@ const FLAGS: Table<Settings> = Table {
         flag("-D+ -d+", "define a macro, as NAME or NAME=VALUE", |s, text| s.prepend(nasm::Options::define, text)),
         flag("-U+ -u+", "undefine a macro", |s, name| s.prepend(nasm::Options::undefine, name)),
         flag("-P+ -p+ --include=", "include this file first", |s, path| s.prepend(nasm::Options::include, path)),
+        flag("--before=", "read this line first", |s, line| s.prepend(nasm::Options::line, line)),
+        flag("--pragma=", "read this '%pragma' first", |s, text| s.prepend(nasm::Options::pragma, text)),
+        flag("--prefix= --gprefix=", "start each global symbol with this", |s, text| {
+            set(&mut s.options.affixes.global_prefix, text.as_bytes().into())
+        }),
+        flag("--postfix= --gpostfix=", "end each with this", |s, text| {
+            set(&mut s.options.affixes.global_suffix, text.as_bytes().into())
+        }),
+        flag("--lprefix=", "start each local symbol with this", |s, text| {
+            set(&mut s.options.affixes.local_prefix, text.as_bytes().into())
+        }),
+        flag("--lpostfix=", "end each with this", |s, text| {
+            set(&mut s.options.affixes.local_suffix, text.as_bytes().into())
+        }),
+        flag("-O0", "shorten nothing unasked", |s, _| set(&mut s.options.shortening, Shortening::Nothing)),
+        flag("-O1", "shorten only immediates", |s, _| set(&mut s.options.shortening, Shortening::Immediates)),
+        flag("-Ox -O2 -O3", "shorten jumps too (the default)", |s, _| set(&mut s.options.shortening, Shortening::All)),
         flag("-E -e", "only preprocess", |s, _| set(&mut s.options.only_preprocesses, true)),
         flag("-M", "only write a make rule", |s, _| set(&mut s.dependencies, Dependencies::Instead)),
         flag("-MD", "also write a make rule, to any file named next", |s, _| {
@@ -84,7 +104,7 @@ const FLAGS: Table<Settings> = Table {
             answer(format!("NASM version 2.16 compatible (tc {VERSION})\n"))
         }),
         // tc always does what these ask.
-        harmless("-Ox -O2 -O3 --reproducible"),
+        harmless("--reproducible"),
         // Only a debugger would see the difference, or a reader of the messages.
         harmless("-g -gdwarf -F+ -X+ -s"),
     ],
@@ -105,6 +125,7 @@ pub fn run(invocation: Invocation) -> Result<()> {
         Format::Flat if input.extension().is_none() => "nasm.out".into(),
         Format::Flat => input.with_extension(""),
         Format::Elf(_) => input.with_extension("o"),
+        Format::Coff(_) => input.with_extension("obj"),
     });
     settings.options.wants_listing = settings.listing.is_some();
     let mut diagnostics = Diagnostics::default();
@@ -112,7 +133,7 @@ pub fn run(invocation: Invocation) -> Result<()> {
     let assembled = nasm::assemble(settings.format, source, &settings.options, &mut diagnostics);
     diagnostics.finish()?;
     let assembled = assembled?;
-    if settings.dependencies != Dependencies::None {
+    if settings.dependencies != Dependencies::None || settings.dependency_file.is_some() {
         let usual =
             if settings.dependencies == Dependencies::Instead { "-".into() } else { output.with_extension("d") };
         let files = [input.as_os_str().as_bytes()].into_iter().chain(assembled.files.iter().map(Vec::as_slice));
@@ -125,6 +146,9 @@ pub fn run(invocation: Invocation) -> Result<()> {
     }
     match assembled.product {
         _ if settings.dependencies == Dependencies::Instead => Ok(()),
+        Product::Object(object) if matches!(settings.format, Format::Coff(_)) => {
+            file::write(&output, Mode::Data, &coff::write(&object)?)
+        }
         Product::Object(object) => file::write(&output, Mode::Data, &elf::write(&object)),
         Product::Bytes(bytes) => file::write(&output, Mode::Data, &bytes),
     }

@@ -1,21 +1,14 @@
 //! The headers of a PE file, from its signature to its table of sections ("PE Format", Microsoft).
 
+use crate::object::coff::content;
+pub use crate::object::coff::{SECTION_SIZE, machine};
 use crate::object::elf::Class;
 
 pub const PAGE: u64 = 4096;
 pub const FILE_ALIGN: usize = 512;
 /// The MS-DOS header, which ends with the offset of the PE header.
 pub const DOS_SIZE: usize = 64;
-pub const SECTION_SIZE: usize = 40;
 const DIRECTORY_COUNT: usize = 16;
-
-/// `IMAGE_FILE_MACHINE_*`
-pub mod machine {
-    pub const I386: u16 = 0x14c;
-    pub const AMD64: u16 = 0x8664;
-    pub const ARM64: u16 = 0xaa64;
-    pub const RISCV64: u16 = 0x5064;
-}
 
 /// `IMAGE_FILE_*`, and then `IMAGE_DLLCHARACTERISTICS_*`
 pub mod traits {
@@ -26,15 +19,6 @@ pub mod traits {
 
     pub const NO_EXECUTE: u16 = 0x100;
     pub const TERMINAL_SERVER_AWARE: u16 = 0x8000;
-}
-
-/// `IMAGE_SCN_*`
-mod content {
-    pub const CODE: u32 = 0x20;
-    pub const DATA: u32 = 0x40;
-    pub const EXECUTE: u32 = 0x2000_0000;
-    pub const READ: u32 = 0x4000_0000;
-    pub const WRITE: u32 = 0x8000_0000;
 }
 
 /// The data directories, by their numbers.

@@ -4,6 +4,7 @@
 //! are ELF's own numbers (`goblin::elf`). Symbol, string, relocation and group tables are not sections here.
 
 pub mod archive;
+pub mod coff;
 pub mod edit;
 pub mod elf;
 pub mod fat;

@@ -1,13 +1,18 @@
 //! `db`, `resb`, `incbin` and their kin (NASM manual 3.2).
 
-use super::Parsed;
+use super::expression::Special;
+use super::label::Address;
 use super::literal::{self, Float};
 use super::operand::SIZES;
 use super::program::Program;
 use super::token::{Cursor, Token};
 use super::warning::Class;
+use super::{Format, Parsed};
+use crate::asm::assembler::ExplicitRelocation;
 use crate::asm::float::FloatFormat;
 use crate::isa::Field;
+use crate::object::coff;
+use crate::target::Arch;
 
 /// Lists that nest deeper than this are refused, to keep the stack small.
 const DEEPEST_LIST: u32 = 50;
@@ -95,11 +100,28 @@ impl Program<'_> {
         if size > size_of::<i64>() {
             return Err("an integer can have eight bytes at most".into());
         }
+        if value.special == Some(Special::ImageBase) && size == 4 && self.format == Format::Coff(Arch::X86_64) {
+            return self.offset_in_image(value.address()?);
+        }
         let value = self.field_value(value, false)?;
         if let Some(number) = value.constant().filter(|&number| !Field::data(size as u8).holds(number)) {
             self.warn(Class::NumberOverflow, format!("the value {number:#x} is cut down to {} bits", 8 * size));
         }
         self.assembler.value(value, size as u8, self.place.loc);
+        Ok(())
+    }
+
+    /// `dd ADDRESS wrt ..imagebase`
+    fn offset_in_image(&mut self, address: Address) -> Parsed {
+        let relocation = ExplicitRelocation {
+            section: self.assembler.section_of(self.assembler.current),
+            place: self.anchored(self.here()),
+            kind: coff::OFFSET_IN_IMAGE,
+            target: self.anchored(address),
+            loc: self.place.loc,
+        };
+        self.assembler.relocations.push(relocation);
+        self.assembler.buffer().integer(0, 4);
         Ok(())
     }
 

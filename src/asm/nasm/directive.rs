@@ -53,6 +53,35 @@ const FLAGS: &[(&str, (u32, bool))] = &[
     ("tls", (SHF_TLS, true)),
 ];
 
+/// What a section of a COFF file holds, which says all its attributes.
+#[derive(Clone, Copy)]
+struct Contents {
+    kind: u32,
+    flags: u32,
+    align: u64,
+}
+
+const CODE: Contents = Contents { kind: SHT_PROGBITS, flags: SHF_ALLOC | SHF_EXECINSTR, align: 16 };
+const DATA: Contents = Contents { kind: SHT_PROGBITS, flags: SHF_ALLOC | SHF_WRITE, align: 4 };
+const CONSTANTS: Contents = Contents { kind: SHT_PROGBITS, flags: SHF_ALLOC, align: 8 };
+const ZEROS: Contents = Contents { kind: SHT_NOBITS, ..DATA };
+const INFORMATION: Contents = Contents { kind: SHT_PROGBITS, flags: 0, align: 1 };
+
+const CONTENTS: &[(&str, Contents)] =
+    &[("code", CODE), ("text", CODE), ("data", DATA), ("rdata", CONSTANTS), ("bss", ZEROS), ("info", INFORMATION)];
+
+impl Contents {
+    fn usual_for(name: &[u8]) -> Self {
+        match name {
+            b".data" => DATA,
+            b".rdata" | b".xdata" => CONSTANTS,
+            b".pdata" => Self { align: 4, ..CONSTANTS },
+            b".bss" => ZEROS,
+            _ => CODE,
+        }
+    }
+}
+
 /// A directive that stands in brackets.
 pub fn find_bracketed(token: &Token) -> Option<Directive> {
     DIRECTIVES.iter().find(|(name, _)| token.is(name)).map(|&(_, directive)| directive)
@@ -85,7 +114,7 @@ impl Program<'_> {
         Ok(())
     }
 
-    /// `cpu LEVEL`, and words that choose among encodings of AVX, of which tc has only VEX.
+    /// `cpu LEVEL`, and words that choose among encodings of AVX. tc takes VEX wherever it can, as NASM does by default.
     fn cpu(&mut self, cursor: &mut Cursor) -> Parsed {
         let text: Vec<u8> = cursor.take_rest().iter().flat_map(|token| token.text.iter().copied()).collect();
         for name in diag::text(&text).to_lowercase().split([',', ' ']).filter(|name| !name.is_empty()) {
@@ -140,6 +169,10 @@ impl Program<'_> {
         let word = self.assembler.arch.word_size();
         let section = self.assembler.current_section();
         (section.kind, section.flags, section.align) = match (&section.name[..], self.format) {
+            (name, Format::Coff(_)) => {
+                let Contents { kind, flags, align } = Contents::usual_for(name);
+                (kind, flags, align)
+            }
             (b".bss", _) => (SHT_NOBITS, section.flags, 4),
             (_, Format::Flat) => (SHT_PROGBITS, 0, 1),
             (b".text", _) => (section.kind, section.flags, 16),
@@ -170,7 +203,14 @@ impl Program<'_> {
         while let Some(attribute) = cursor.peek() {
             let section = self.assembler.current_section();
             let is_flat = self.format == Format::Flat;
-            if let Some(kind) = cursor.keyword(SECTION_KINDS) {
+            if matches!(self.format, Format::Coff(_))
+                && let Some(contents) = cursor.keyword(CONTENTS)
+            {
+                section.kind = contents.kind;
+                section.flags = contents.flags;
+                let asked = self.placements[id.index()].align;
+                section.align = asked.map_or(contents.align, |_| section.align);
+            } else if let Some(kind) = cursor.keyword(SECTION_KINDS) {
                 section.kind = kind;
             } else if let Some((flag, is_set)) = cursor.keyword(FLAGS) {
                 section.flags = if is_set { section.flags | flag } else { section.flags & !flag };

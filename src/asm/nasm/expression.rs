@@ -6,7 +6,7 @@ use super::Parsed;
 use super::label::{Address, Base, LabelId};
 use super::literal::{self, Float};
 use super::program::Program;
-use super::token::{Cursor, Kind};
+use super::token::{Cursor, Kind, Token};
 use super::warning;
 use crate::asm::float::FloatFormat;
 use crate::isa::x86::{Class, Reg};
@@ -37,6 +37,7 @@ pub enum Special {
     GotOff,
     GotPc,
     InitialExec,
+    ImageBase,
 }
 
 const SPECIALS: &[(&str, Special)] = &[
@@ -46,6 +47,7 @@ const SPECIALS: &[(&str, Special)] = &[
     ("..gotoff", Special::GotOff),
     ("..gotpc", Special::GotPc),
     ("..gotpcrel", Special::Got),
+    ("..imagebase", Special::ImageBase),
     ("..tlsie", Special::InitialExec),
     ("..gottpoff", Special::InitialExec),
 ];
@@ -57,6 +59,10 @@ pub struct Linear {
     pub terms: SmallVec<[Term; 2]>,
     /// It needs a label that no pass has reached yet.
     pub is_unknown: bool,
+    /// It has a plain number among its parts, even if that is 0.
+    pub has_number: bool,
+    /// Two parts of one kind were added on the way, after which NASM forgets the order of the registers.
+    pub is_reordered: bool,
     /// The first label in it.
     pub label: Option<LabelId>,
     pub special: Option<Special>,
@@ -64,7 +70,7 @@ pub struct Linear {
 
 impl From<i64> for Linear {
     fn from(number: i64) -> Self {
-        Self { number, ..Self::default() }
+        Self { number, has_number: true, ..Self::default() }
     }
 }
 
@@ -76,7 +82,7 @@ impl From<Factor> for Linear {
 
 impl From<Address> for Linear {
     fn from(Address { base, offset }: Address) -> Self {
-        Self { number: offset, ..base.map(|base| Factor::Base(base).into()).unwrap_or_default() }
+        Self { number: offset, has_number: true, ..base.map(|base| Factor::Base(base).into()).unwrap_or_default() }
     }
 }
 
@@ -109,6 +115,9 @@ impl Linear {
         self.is_unknown = self.is_unknown || other.is_unknown;
         self.label = self.label.or(other.label);
         self.number = if self.is_unknown { 0 } else { self.number.wrapping_add(other.number) };
+        let adds_numbers = self.has_number && other.has_number;
+        self.is_reordered |= other.is_reordered || adds_numbers && self.number != 0;
+        self.has_number = if adds_numbers { self.number != 0 } else { self.has_number || other.has_number };
         self.terms.retain(|term| term.times != 0 && !(self.is_unknown && matches!(term.factor, Factor::Base(_))));
         self
     }
@@ -194,6 +203,11 @@ pub fn register(name: &[u8]) -> Option<Reg> {
     Reg::find(name).filter(|register| register.class != Class::Pointer)
 }
 
+fn operator(token: &Token) -> Option<(u8, Operator)> {
+    let text = Some(&token.text[..]).filter(|text| !matches!(*text, b"," | b")" | b"]"))?;
+    OPERATORS.iter().find(|(spelling, _)| spelling.bytes().eq(text.iter().copied())).map(|row| row.1)
+}
+
 fn scalar(value: &Linear) -> Parsed<i64> {
     value.constant().ok_or_else(|| "this needs a number, not an address or a register".into())
 }
@@ -255,11 +269,14 @@ impl Program<'_> {
         let mut left = self.unary(cursor, depth)?;
         loop {
             let mut after = *cursor;
-            let Some((precedence, operator)) = after.keyword(OPERATORS).filter(|row| row.0 >= lowest) else {
+            let Some((precedence, operator)) = after.take_if(operator).filter(|row| row.0 >= lowest) else {
                 return Ok(left);
             };
             *cursor = after;
-            left = apply(operator, left, self.binary(cursor, precedence + 1, depth + 1)?)?;
+            let right = self.binary(cursor, precedence + 1, depth + 1)?;
+            let was_reordered = left.is_reordered || right.is_reordered;
+            left = apply(operator, left, right)?;
+            left.is_reordered |= was_reordered;
         }
     }
 

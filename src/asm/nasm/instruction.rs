@@ -1,12 +1,12 @@
 //! Instructions: turns NASM's keywords, and its choices among encodings, into one call on the encoder.
 
-use super::Parsed;
 use super::adapt::adapt;
 use super::expression::register;
 use super::operand::{ADDRESS_SIZES, Reach, Written};
 use super::program::Program;
 use super::token::{Cursor, Token};
 use super::warning::Class;
+use super::{Parsed, Shortening};
 use crate::isa::Buffer;
 use crate::isa::x86::{Branch, Dialect, Instruction, Mem, Mismatch, Mnemonic, Mode, Op, Operand, Prefixes, RCX, Size};
 
@@ -82,6 +82,10 @@ impl Program<'_> {
         let outcome = if head.op.is_relative_branch() {
             self.branch(head, written)
         } else {
+            written.is_strict |= match (self.options.shortening, head.op) {
+                (Shortening::Nothing, _) | (Shortening::Immediates, Op::Mov) => true,
+                (Shortening::Immediates | Shortening::All, _) => false,
+            };
             adapt(&mut head, &mut written).and_then(|()| self.emit(head, written))
         };
         outcome.map_err(|why| format!("'{}': {why}", name.shown()))
@@ -109,7 +113,13 @@ impl Program<'_> {
             }
             ([Operand::Imm(_)], op, reach) => {
                 let size = written.immediate_size.take();
-                let may_shrink = op.has_two_lengths() && reach.is_none() && size.is_none() && !written.is_strict;
+                let is_allowed = match self.options.shortening {
+                    Shortening::Nothing => op != Op::Jmp,
+                    Shortening::Immediates => false,
+                    Shortening::All => true,
+                };
+                let may_shrink =
+                    is_allowed && op.has_two_lengths() && reach.is_none() && size.is_none() && !written.is_strict;
                 if reach == Some(Reach::Short)
                     || size == Some(Size::Byte)
                     || may_shrink && self.is_near(&head, &written)

@@ -89,11 +89,19 @@ impl Labels {
     }
 
     pub fn start_pass(&mut self) {
-        self.scope.clear();
         self.passes += 1;
+        for label in &mut self.all {
+            label.previous = label.now.value;
+        }
+        self.restart_pass();
+    }
+
+    /// Forgets what this pass has seen.
+    pub fn restart_pass(&mut self) {
+        self.scope.clear();
         self.drift = 0;
         for label in &mut self.all {
-            label.previous = std::mem::take(&mut label.now).value;
+            label.now = Facts::default();
         }
     }
 }
@@ -222,7 +230,8 @@ impl Program<'_> {
         linear.terms.retain(|term| !is_own(term));
         let address = linear.address()?;
         let value = match (linear.special, linear.label) {
-            (Some(_), _) if self.format == Format::Flat => return Err("'wrt' needs an ELF object".into()),
+            (Some(Special::ImageBase), _) => return Err("'..imagebase' needs 'dd' in an object for win64".into()),
+            (Some(_), _) if !matches!(self.format, Format::Elf(_)) => return Err("'wrt' needs an ELF object".into()),
             (None | Some(Special::GotPc), _) | (_, None) => self.anchored(address),
             (Some(special), Some(id)) => {
                 let label = &self.labels.all[id];

@@ -1,10 +1,11 @@
-//! NASM syntax, to an ELF object or a flat file.
+//! NASM syntax, to an object or a flat file.
 //!
 //! In NASM the size of an instruction, and even what the preprocessor does, may depend on labels further on. So the
 //! source is read whole, again and again, until a pass has used only values that it went on to confirm. A pass
 //! leaves no gaps in its streams: every size is its best guess.
 
 mod adapt;
+mod affix;
 mod data;
 mod directive;
 mod expression;
@@ -16,6 +17,7 @@ mod literal;
 mod operand;
 mod pp;
 mod program;
+mod replay;
 mod token;
 mod warning;
 
@@ -24,6 +26,7 @@ use std::path::PathBuf;
 use self::label::Labels;
 use self::pp::Preprocessor;
 use self::program::Program;
+use self::replay::Recording;
 use crate::diag::{self, Diagnostics, Reported, SourceId};
 use crate::object::Object;
 use crate::target::Arch;
@@ -41,6 +44,8 @@ pub enum Format {
     #[default]
     Flat,
     Elf(Arch),
+    /// The COFF of Windows.
+    Coff(Arch),
 }
 
 impl Format {
@@ -49,7 +54,25 @@ impl Format {
         ("elf32", Self::Elf(Arch::I386)),
         ("elf64", Self::Elf(Arch::X86_64)),
         ("elf", Self::Elf(Arch::I386)),
+        ("win32", Self::Coff(Arch::I386)),
+        ("win64", Self::Coff(Arch::X86_64)),
+        ("win", Self::Coff(Arch::I386)),
     ];
+
+    fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|row| row.1 == self).map_or("", |row| row.0)
+    }
+}
+
+/// What gets its shortest form without being asked.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Shortening {
+    /// `-O0`
+    Nothing,
+    /// `-O1`
+    Immediates,
+    #[default]
+    All,
 }
 
 #[derive(Clone, Default)]
@@ -59,6 +82,8 @@ pub struct Options {
     /// Lines to read before the source.
     prelude: Vec<u8>,
     pub warnings: warning::Warnings,
+    pub affixes: affix::Affixes,
+    pub shortening: Shortening,
     pub wants_listing: bool,
     /// `-E`: the result is the preprocessed text.
     pub only_preprocesses: bool,
@@ -77,6 +102,14 @@ impl Options {
 
     pub fn include(&mut self, path: &[u8]) {
         self.prepend(&[b"%include", &literal::quote(path).text]);
+    }
+
+    pub fn pragma(&mut self, text: &[u8]) {
+        self.prepend(&[b"%pragma", text]);
+    }
+
+    pub fn line(&mut self, text: &[u8]) {
+        self.prepend(&[text]);
     }
 
     fn prepend(&mut self, words: &[&[u8]]) {
@@ -105,10 +138,16 @@ pub fn assemble(
     let mut labels = Labels::default();
     let mut included = Default::default();
     let mut load = 0.0;
+    let mut recording: Option<Recording> = None;
     for pass in 1.. {
         labels.start_pass();
-        let program = Program::new(format, options, &mut labels, diagnostics);
-        let (program, transcript) = Preprocessor::new(program, &mut included).run(source);
+        let mut program = Program::new(format, options, &mut labels, diagnostics);
+        let mut transcript = listing::Transcript::default();
+        if !recording.as_ref().is_some_and(|recording| recording.replay(&mut program)) {
+            labels.restart_pass();
+            let fresh = Program::new(format, options, &mut labels, diagnostics);
+            pp::Outcome { program, transcript, recording } = Preprocessor::new(fresh, &mut included).run(source);
+        }
         load += program.load();
         let Some((name, loc)) = program.labels.unsettled() else { return finish(program, source, transcript) };
         let fault = match pass {
@@ -143,8 +182,9 @@ fn finish(mut program: Program, source: SourceId, transcript: listing::Transcrip
             let file = program.flat_file().map_err(|fault| program.diagnostics.report(fault))?;
             (Product::Bytes(file), transcript.listing(|id| &program.assembler.streams[id].buffer.data))
         }
-        Format::Elf(_) => {
-            let object = program.assembler.finish(program.diagnostics)?;
+        Format::Elf(_) | Format::Coff(_) => {
+            let mut object = program.assembler.finish(program.diagnostics)?;
+            program.affixes.apply(&mut object);
             let listing = transcript.listing(|id| &object.sections[id].data);
             (Product::Object(object), listing)
         }

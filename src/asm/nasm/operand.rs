@@ -205,6 +205,10 @@ fn registers(sum: &mut Linear, hints: &Hints) -> Option<Mem> {
         }
         Factor::Base(_) => true,
     });
+    if sum.is_reordered && found.len() == 2 {
+        found.sort_by_key(|(register, ..)| register.to_string());
+        found.iter_mut().for_each(|(.., is_scaled)| *is_scaled = false);
+    }
     let is_vector = Reg::is_vector;
     let is_stack = |register: Reg| register.number == RSP && !is_vector(register);
     let (base, index) = match found[..] {

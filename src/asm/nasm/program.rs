@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use super::affix::Affixes;
 use super::flat::Placement;
 use super::label::{Address, Base, Labels};
 use super::token::{Cursor, Kind, Token};
@@ -58,6 +59,7 @@ pub struct Program<'a> {
     pub absolute: Option<Absolute>,
     /// `default rel`
     pub is_relative: bool,
+    pub affixes: Affixes,
     pub warnings: Warnings,
     pub saved_warnings: Vec<Warnings>,
     pub place: Place,
@@ -74,7 +76,7 @@ impl<'a> Program<'a> {
     pub fn new(format: Format, options: &'a Options, labels: &'a mut Labels, diagnostics: &'a mut Diagnostics) -> Self {
         let (arch, mode) = match format {
             Format::Flat => (Arch::X86_64, Mode::Bits16),
-            Format::Elf(arch) => (arch, Mode::of(arch)),
+            Format::Elf(arch) | Format::Coff(arch) => (arch, Mode::of(arch)),
         };
         let assembler = Assembler::new(Target::new(arch, System::None), SectionSpec::named(b".text"));
         let mut program = Self {
@@ -88,6 +90,7 @@ impl<'a> Program<'a> {
             origin: None,
             absolute: None,
             is_relative: false,
+            affixes: options.affixes.clone(),
             warnings: options.warnings,
             saved_warnings: Vec::new(),
             place: Place::default(),
@@ -166,6 +169,11 @@ impl<'a> Program<'a> {
         places
             .find(|&offset| !is_in_word(offset.wrapping_sub(1)) && !is_in_word(offset + word.len()))
             .map(|it| start.plus(it))
+    }
+
+    pub fn begin_line(&mut self, place: Place) {
+        self.place = place;
+        self.line_start = self.here();
     }
 
     pub fn section_start(&self) -> Address {

@@ -27,12 +27,20 @@ pub enum Kind {
     Punctuation,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Token {
     pub kind: Kind,
     /// It named a macro that was being expanded, and so is never expanded.
     pub is_spent: bool,
     pub text: SmallVec<[u8; 24]>,
+}
+
+/// The derived one would copy the text byte by byte.
+impl Clone for Token {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { text: SmallVec::from_slice(&self.text), ..*self }
+    }
 }
 
 /// Longer spellings come first.
@@ -66,6 +74,13 @@ impl Token {
             [b'%', b'{', inside @ .., b'}'] | [b'%', inside @ ..] | inside => inside,
         }
     }
+}
+
+/// Allocates nothing for a name of a usual length.
+pub fn lower_case(name: &[u8]) -> SmallVec<[u8; 48]> {
+    let mut lower = SmallVec::from_slice(name);
+    lower.make_ascii_lowercase();
+    lower
 }
 
 fn starts_name(byte: u8) -> bool {
@@ -114,6 +129,7 @@ fn first_token(text: &[u8]) -> (Kind, usize) {
             (kind, bracketed_length(text, b'{', b'}'))
         }
         [b'%', second, ..] if second != b'?' && starts_name(second) => (Kind::Directive, run(1, continues_name)),
+        [b',' | b'(' | b')' | b'[' | b']' | b'+' | b'-' | b'*', ..] => (Kind::Punctuation, 1),
         _ => {
             (Kind::Punctuation, PUNCTUATION.iter().find(|it| text.starts_with(it.as_bytes())).map_or(1, |it| it.len()))
         }
@@ -157,7 +173,11 @@ fn number_length(text: &[u8]) -> usize {
 }
 
 pub fn spell(tokens: &[Token]) -> Vec<u8> {
-    tokens.iter().flat_map(|token| &token.text).copied().collect()
+    let mut text = Vec::new();
+    for token in tokens {
+        text.extend_from_slice(&token.text);
+    }
+    text
 }
 
 pub fn trim(tokens: &[Token]) -> &[Token] {

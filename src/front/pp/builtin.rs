@@ -1,6 +1,6 @@
 //! Macros whose expansion is computed.
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
 use super::Preprocessor;
 use super::define::{Body, Form, Macro, MacroId, Tokens};
@@ -134,9 +134,6 @@ impl Preprocessor<'_> {
     }
 
     fn seconds_since_epoch(&mut self, loc: Loc) -> Result<u64, Reported> {
-        match std::env::var("SOURCE_DATE_EPOCH") {
-            Ok(text) => text.parse().map_err(|_| self.error(loc, "SOURCE_DATE_EPOCH is not a number of seconds")),
-            Err(_) => Ok(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()),
-        }
+        calendar::build_time().map_err(|message| self.error(loc, message))
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 use super::super::literal::unquote;
-use super::super::token::{Cursor, Kind, Token, trim};
+use super::super::token::{Cursor, Kind, Token, lower_case, trim};
 use super::{Parsed, Preprocessor};
 use crate::asm::expansion::Branch;
 
@@ -70,7 +70,7 @@ impl Preprocessor<'_, '_> {
     pub(super) fn conditional_directive(&mut self, tokens: &[Token]) -> Parsed<bool> {
         let mut cursor = Cursor::new(tokens);
         let Some(first) = cursor.take().filter(|first| first.kind == Kind::Directive) else { return Ok(false) };
-        let name = first.after_percent().to_ascii_lowercase();
+        let name = lower_case(first.after_percent());
         let test = match &name[..] {
             [b'i', b'f', test @ ..] => {
                 let branch = if self.is_skipping() { Branch::Done } else { Branch::Waiting };
@@ -82,14 +82,14 @@ impl Preprocessor<'_, '_> {
             _ => return Ok(false),
         };
         let (branch, place) = self.conditionals.pop().ok_or("there is no '%if' before this")?;
-        if name == b"endif" {
+        if name[..] == *b"endif" {
             return Ok(true);
         }
         self.conditionals.push((Branch::Done, place));
         if branch == Branch::Waiting {
             let holds = test.map_or(Ok(true), |test| {
                 let (test, wanted) = find(test).ok_or_else(|| format!("unknown directive '{}'", first.shown()))?;
-                let tokens = self.fill_in(cursor.rest().to_vec())?;
+                let tokens = self.fill_in(cursor.rest())?;
                 test(self, &mut Cursor::new(&tokens)).map(|outcome| outcome == wanted)
             })?;
             self.conditionals.pop();

@@ -54,14 +54,18 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("local", |p, c| p.stack_variables(c, Side::Locals)),
     ("error", |p, c| Err(p.message(c)?)),
     ("fatal", |p, c| Err(p.message(c).inspect(|_| p.stop())?)),
-    ("warning", |p, c| p.message(c).map(|message| p.program.warn(Class::User, message))),
+    ("warning", |p, c| p.message(c).map(|message| p.warn(Class::User, message))),
     ("pragma", |p, c| p.pragma(c)),
     ("line", |_, _| Ok(())),
 ];
 
 /// What `%use` can load.
-const PACKAGES: &[(&str, &str)] =
-    &[("altreg", include_str!("altreg.mac")), ("fp", include_str!("fp.mac")), ("ifunc", include_str!("ifunc.mac"))];
+const PACKAGES: &[(&str, &str)] = &[
+    ("altreg", include_str!("altreg.mac")),
+    ("fp", include_str!("fp.mac")),
+    ("ifunc", include_str!("ifunc.mac")),
+    ("smartalign", include_str!("smartalign.mac")),
+];
 
 /// Where `%arg` and `%local` put the next variable.
 #[derive(Clone, Copy)]
@@ -158,9 +162,20 @@ impl Preprocessor<'_, '_> {
     }
 
     fn use_package(&mut self, cursor: &mut Cursor) -> Parsed {
-        let text = cursor
-            .keyword(PACKAGES)
-            .ok_or_else(|| format!("the package '{}' is not supported", diag::text(&cursor.word())))?;
+        let tokens = self.expanded(cursor)?;
+        let cursor = &mut Cursor::new(&tokens);
+        let name = diag::text(&required_string(&mut { *cursor }).unwrap_or_else(|_| cursor.word())).to_lowercase();
+        let (_, text) = PACKAGES
+            .iter()
+            .find(|row| row.0 == name)
+            .ok_or_else(|| format!("the package '{name}' is not supported"))?;
+        let marks = [format!("__?USE_{name}?__"), format!("__USE_{name}__")].map(|mark| mark.to_uppercase());
+        if self.is_defined(marks[0].as_bytes()) {
+            return Ok(());
+        }
+        for mark in marks {
+            self.singles.define(Macro::new(mark.into(), Sensitive, Vec::new()));
+        }
         self.enter(Input::Text { text: Arc::new(Bytes::Static(text.as_bytes())), at: 0, source: None })
     }
 
@@ -206,11 +221,13 @@ impl Preprocessor<'_, '_> {
         let mut cursor = Cursor::new(&tokens);
         let space = cursor.word().to_ascii_lowercase();
         let name = cursor.word().to_ascii_lowercase();
-        let is_ours = matches!(&space[..], b"asm" | b"output") || space.starts_with(b"elf");
-        if is_ours && name.ends_with(b"fix") {
-            Err("prefixes and suffixes of symbols are not supported".into())
-        } else {
-            Ok(())
+        let format = self.program.format.name();
+        let spaces = ["asm", "output", format, format.trim_end_matches(char::is_numeric)];
+        if spaces.iter().any(|ours| ours.as_bytes() == space)
+            && let Some(affix) = self.program.affixes.named(&name)
+        {
+            *affix = cursor.word();
         }
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! The preprocessor's functions, such as `%eval(1 + 2)`. Some are also directives that define a macro as the result.
 
 use super::super::literal::{quote, required_string};
-use super::super::token::{Cursor, Kind, Token, lex, spell, trim};
+use super::super::token::{Cursor, Kind, Token, lex, lower_case, spell, trim};
 use super::single::unbraced;
 use super::{Parsed, Preprocessor, condition, number_tokens};
 
@@ -35,7 +35,7 @@ pub enum Function {
 }
 
 pub fn find(token: &Token) -> Option<Function> {
-    let name = token.after_percent().to_ascii_lowercase();
+    let name = &lower_case(token.after_percent())[..];
     let test = name.strip_prefix(b"is").and_then(condition::find).map(|(test, wanted)| Function::Test(test, wanted));
     test.or_else(|| FUNCTIONS.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, run)| Function::Plain(run)))
 }

@@ -10,6 +10,7 @@ mod function;
 mod multi;
 mod single;
 
+use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ use hashbrown::HashMap;
 use super::Parsed;
 use super::listing::Transcript;
 use super::program::{Place, Program};
+use super::replay::{Event, Recording};
 use super::token::{Cursor, Kind, Token, lex, spell};
 use super::warning::Class;
 use crate::asm::expansion::{Branch, Expansions};
@@ -31,7 +33,9 @@ const STANDARD_MACROS: &str = include_str!("standard.mac");
 
 #[derive(Clone)]
 struct Line {
-    tokens: Vec<Token>,
+    tokens: Rc<[Token]>,
+    /// The bytes of its text.
+    size: u64,
     loc: Loc,
 }
 
@@ -84,11 +88,21 @@ pub struct Preprocessor<'a, 'i> {
     depth: usize,
     frame: directive::StackFrame,
     transcript: Transcript,
+    recording: Option<Recording>,
+}
+
+pub struct Outcome<'a> {
+    pub program: Program<'a>,
+    pub transcript: Transcript,
+    /// Unless the pass did something that a replay would not, such as giving a message of the preprocessor's.
+    pub recording: Option<Recording>,
 }
 
 impl<'a, 'i> Preprocessor<'a, 'i> {
     pub fn new(program: Program<'a>, included: &'i mut HashMap<Vec<u8>, SourceId>) -> Self {
+        let shows_lines = program.options.wants_listing || program.options.only_preprocesses;
         Self {
+            recording: (!shows_lines).then(Recording::default),
             program,
             included,
             inputs: Vec::new(),
@@ -105,27 +119,41 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
     }
 
     /// Makes one pass over `source`.
-    pub fn run(mut self, source: SourceId) -> (Program<'a>, Transcript) {
+    pub fn run(mut self, source: SourceId) -> Outcome<'a> {
         let own = |text| Input::Text { text: Arc::new(text), at: 0, source: None };
         let prelude = own(Bytes::Owned(self.program.options.prelude.clone()));
         let inputs = [self.file(source), prelude, own(Bytes::Static(STANDARD_MACROS.as_bytes()))];
         self.inputs = inputs.map(|input| OpenInput { input, outer_conditionals: 0 }).into();
         while let Some(line) = self.next_line() {
-            self.program.place = Place { loc: self.outermost_call().unwrap_or(line.loc), within: line.loc };
-            self.program.line_start = self.program.here();
-            let size = if self.inputs.len() > 1 { size_of_text(&line.tokens) + Expansions::PIECE } else { 0 };
+            self.program.begin_line(Place { loc: self.outermost_call().unwrap_or(line.loc), within: line.loc });
+            let size = if self.inputs.len() > 1 { line.size + Expansions::PIECE } else { 0 };
             if let Err(message) = self.spend(size).and_then(|()| self.line(line)) {
-                self.program.error(message);
+                self.error(message);
             }
         }
-        if let Some(block) = self.block {
+        if let Some(block) = &self.block {
             self.program.place = block.place;
-            self.program.error("this block has no '%endmacro' or '%endrep'");
+            self.error("this block has no '%endmacro' or '%endrep'");
         } else if let Some(&(_, place)) = self.conditionals.last() {
             self.program.place = place;
-            self.program.error("this conditional has no '%endif'");
+            self.error("this conditional has no '%endif'");
         }
-        (self.program, self.transcript)
+        let recording = self.recording.map(|recording| recording.finish(&self.program));
+        Outcome { program: self.program, transcript: self.transcript, recording }
+    }
+
+    fn error(&mut self, text: impl Into<String>) {
+        self.recording = None;
+        self.program.error(text);
+    }
+
+    fn warn(&mut self, class: Class, text: impl Into<String>) {
+        self.recording = None;
+        self.program.warn(class, text);
+    }
+
+    fn record(&mut self, event: Event, tokens: &[Token]) {
+        self.recording.take_if(|recording| !recording.add(event, tokens, &self.program));
     }
 
     fn file(&self, id: SourceId) -> Input {
@@ -167,8 +195,10 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
                         self.transcript.line(source.newlines_before(start) + 1, &line);
                     }
                     let indent = line.len() - line.trim_ascii_start().len();
+                    let tokens = lex(&line);
                     return Some(Line {
-                        tokens: lex(&line),
+                        size: size_of_text(&tokens),
+                        tokens: tokens.into(),
                         loc: source.map_or(Loc::NONE, |it| it.start.plus(start + indent)),
                     });
                 }
@@ -194,7 +224,7 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
         if self.conditional_directive(&line.tokens)? || self.is_skipping() {
             return Ok(());
         }
-        let tokens = self.fill_in(line.tokens)?;
+        let tokens = self.fill_in(&line.tokens)?;
         let mut cursor = Cursor::new(&tokens);
         match cursor.peek() {
             None => return Ok(()),
@@ -221,7 +251,10 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
             self.transcript.preprocessed.extend(spell(&tokens).trim_ascii().iter().chain(b"\n"));
         }
         let before = self.program.assembler.position();
-        self.program.line(&tokens)?;
+        self.record(Event::Line, &tokens);
+        if let Err(message) = self.program.line(&tokens) {
+            self.program.error(message);
+        }
         let after = self.program.assembler.position();
         if after.stream == before.stream && after.offset > before.offset {
             let section = self.program.assembler.section_of(after.stream).index();
@@ -248,12 +281,20 @@ impl<'a, 'i> Preprocessor<'a, 'i> {
 
     /// The value of an expression whose macros are already expanded.
     fn value(&mut self, tokens: &[Token]) -> Parsed<i64> {
-        let mut tokens = tokens.to_vec();
-        self.name_context_locals(&mut tokens)?;
+        let is_variable =
+            |token: &Token| matches!(token.kind, Kind::Name | Kind::ContextLocal) || token.is("$") || token.is("$$");
+        let may_vary = tokens.iter().any(is_variable);
+        let mut tokens = Cow::from(tokens);
+        if may_vary {
+            self.name_context_locals(tokens.to_mut())?;
+        }
         let cursor = &mut Cursor::new(&tokens);
         let number = self.program.number(cursor)?;
+        if may_vary {
+            self.record(Event::Value(number), &tokens);
+        }
         if !cursor.is_at_end() {
-            self.program.warn(Class::TrailingText, "the text after the expression is ignored");
+            self.warn(Class::TrailingText, "the text after the expression is ignored");
         }
         Ok(number)
     }

@@ -1,5 +1,6 @@
 //! Multi-line macros and `%rep` (NASM manual 4.5 and 4.7).
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
@@ -7,7 +8,7 @@ use hashbrown::HashMap;
 
 use super::super::literal::integer;
 use super::super::program::Place;
-use super::super::token::{Cursor, Kind, Token, lex, spell, trim};
+use super::super::token::{Cursor, Kind, Token, lex, lower_case, spell, trim};
 use super::single::DEEPEST_EXPANSION;
 use super::single::{Case, unbraced};
 use super::{Input, Line, Parsed, Preprocessor, unique_label};
@@ -16,6 +17,9 @@ use crate::isa::x86::Condition;
 
 /// As in NASM, more repetitions than this are taken for a mistake.
 const MOST_REPETITIONS: i64 = 1_000_000;
+
+/// Room for the text of most lines.
+const USUAL_LINE: usize = 128;
 
 pub struct Macro {
     name: Vec<u8>,
@@ -169,7 +173,7 @@ impl Preprocessor<'_, '_> {
     pub(super) fn collect(&mut self, line: Line) -> Parsed {
         let Some(mut block) = self.block.take() else { return Ok(()) };
         let first = trim(&line.tokens).first().filter(|first| first.kind == Kind::Directive);
-        match (&block.purpose, &first.map_or(Vec::new(), |first| first.after_percent().to_ascii_lowercase())[..]) {
+        match (&block.purpose, &lower_case(first.map_or(b"", Token::after_percent))[..]) {
             (Purpose::Macro(_), b"macro" | b"imacro") | (Purpose::Repeat(_), b"rep") => block.depth += 1,
             (Purpose::Macro(_), b"endmacro" | b"endm") | (Purpose::Repeat(_), b"endrep") => match block.depth {
                 0 => return self.end_block(block),
@@ -253,7 +257,7 @@ impl Preprocessor<'_, '_> {
 
     /// A macro is not called from within itself, so it may have the name of an instruction that it uses.
     fn find_macro(&self, name: &Token, arguments: &[Token]) -> Option<Rc<Macro>> {
-        let macros = self.multis.get(&name.text.to_ascii_lowercase())?;
+        let macros = self.multis.get(&lower_case(&name.text)[..])?;
         let count = split_arguments(arguments, usize::MAX).len();
         let fits = |it: &&Rc<Macro>| {
             it.case.matches(&it.name, &name.text) && (*it.counts.start()..=it.most()).contains(&count)
@@ -262,13 +266,13 @@ impl Preprocessor<'_, '_> {
     }
 
     /// Replaces the parameters and local labels of the current macro, and each `%[...]`. They join what they touch.
-    pub(super) fn fill_in(&mut self, tokens: Vec<Token>) -> Parsed<Vec<Token>> {
+    pub(super) fn fill_in<'t>(&mut self, tokens: &'t [Token]) -> Parsed<Cow<'t, [Token]>> {
         let is_blank = |token: &Token| matches!(token.kind, Kind::Parameter | Kind::MacroLocal | Kind::Indirection);
         if !tokens.iter().any(|token| is_blank(token) || token.text.starts_with(b"%?")) {
-            return Ok(tokens);
+            return Ok(tokens.into());
         }
-        let mut text = Vec::new();
-        for token in &tokens {
+        let mut text = Vec::with_capacity(USUAL_LINE);
+        for token in tokens {
             let call = self.calls().next_back();
             match (token.kind, call) {
                 (Kind::Indirection, _) => {
@@ -276,7 +280,8 @@ impl Preprocessor<'_, '_> {
                     if inside.iter().filter(|&&byte| byte == b'[').count() > DEEPEST_EXPANSION {
                         return Err(format!("'%[' nests too deeply: the limit is {DEEPEST_EXPANSION}"));
                     }
-                    let inside = self.fill_in(lex(inside))?;
+                    let inside = lex(inside);
+                    let inside = self.fill_in(&inside)?;
                     text.extend(spell(&self.expand(&inside)?));
                 }
                 (Kind::Parameter, Some(call)) => text.extend(call.parameter(token)?),
@@ -288,10 +293,10 @@ impl Preprocessor<'_, '_> {
                 (_, Some(call)) if token.is("%?") => text.extend(&call.name),
                 (_, Some(call)) if token.is("%??") => text.extend(&call.called.name),
                 _ if token.is("%+") => text.extend(b"%+ "),
-                _ => text.extend(&token.text),
+                _ => text.extend_from_slice(&token.text),
             }
         }
-        Ok(lex(&text))
+        Ok(lex(&text).into())
     }
 
     pub(super) fn rotate(&mut self, cursor: &mut Cursor) -> Parsed {

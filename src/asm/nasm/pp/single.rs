@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use hashbrown::HashMap;
+use smallvec::{SmallVec, smallvec};
 
-use super::super::Format;
 use super::super::literal::{quote, reserved_name};
-use super::super::token::{Cursor, Kind, Token, lex, spell, trim};
+use super::super::token::{Cursor, Kind, Token, lex, lower_case, spell, trim};
 use super::{Parsed, Preprocessor, condition, function, number_tokens, size_of_text};
+use crate::host::calendar;
 
 /// Expansions that nest deeper, or a line that grows longer, are taken to be endless.
 pub const DEEPEST_EXPANSION: usize = 200;
@@ -67,8 +68,7 @@ pub struct Table(HashMap<Vec<u8>, Vec<Rc<Macro>>>);
 
 impl Table {
     fn named(&self, name: &[u8]) -> impl Iterator<Item = &Rc<Macro>> {
-        let key: smallvec::SmallVec<[u8; 32]> = name.iter().map(u8::to_ascii_lowercase).collect();
-        self.0.get(&key[..]).into_iter().flatten().rev().filter(move |it| it.case.matches(&it.name, name))
+        self.0.get(&lower_case(name)[..]).into_iter().flatten().rev().filter(move |it| it.case.matches(&it.name, name))
     }
 
     pub fn is_alias(&self, name: &[u8]) -> bool {
@@ -82,10 +82,10 @@ impl Table {
     }
 
     pub fn define(&mut self, mut new: Macro) {
-        if !new.is_alias {
+        if !new.is_alias && self.is_alias(&new.name) {
             new.name = self.resolve(&new.name);
         }
-        let macros = self.0.entry(new.name.to_ascii_lowercase()).or_default();
+        let macros = self.0.entry_ref(&lower_case(&new.name)[..]).or_default();
         macros.retain(|old| !old.case.matches(&old.name, &new.name) || old.count() != new.count());
         macros.push(Rc::new(new));
     }
@@ -158,7 +158,7 @@ fn paste(tokens: &mut Vec<Token>) -> bool {
     if !tokens.iter().any(|token| token.is("%+")) && !tokens.windows(2).any(|pair| joins(&pair[0], &pair[1])) {
         return false;
     }
-    let mut runs = Vec::<Vec<Token>>::new();
+    let mut runs = Vec::<SmallVec<[Token; 2]>>::with_capacity(tokens.len());
     let mut is_pasting = false;
     for token in tokens.drain(..) {
         if token.is("%+") {
@@ -167,7 +167,7 @@ fn paste(tokens: &mut Vec<Token>) -> bool {
         } else if !(is_pasting && token.is_space()) {
             match runs.last_mut() {
                 Some(run) if is_pasting || joins(&run[0], &token) => run.push(token),
-                _ => runs.push(vec![token]),
+                _ => runs.push(smallvec![token]),
             }
             is_pasting = false;
         }
@@ -176,7 +176,11 @@ fn paste(tokens: &mut Vec<Token>) -> bool {
         if run[0].kind == Kind::ContextLocal {
             run[0] = Token::new(Kind::ContextLocal, &[b"%", run[0].after_percent()].concat());
         }
-        tokens.extend(if run.len() == 1 { run } else { lex(&spell(&run)) });
+        if run.len() == 1 {
+            tokens.extend(run);
+        } else {
+            tokens.extend(lex(&spell(&run)));
+        }
     }
     true
 }
@@ -332,10 +336,26 @@ impl Preprocessor<'_, '_> {
             b"FILE" => vec![quote(position()?.name)],
             b"LINE" => number_tokens(position()?.line.into()),
             b"BITS" => number_tokens(8 * self.program.assembler.mode.word() as i64),
-            b"OUTPUT_FORMAT" => lex(Format::NAMES.iter().find(|row| row.1 == self.program.format)?.0.as_bytes()),
-            _ => return None,
+            b"OUTPUT_FORMAT" => lex(self.program.format.name().as_bytes()),
+            other => lex(clock_reading(other)?.as_bytes()),
         })
     }
+}
+
+/// The macros for the date and the time, which are all in UTC.
+fn clock_reading(name: &[u8]) -> Option<String> {
+    let name = name.strip_prefix(b"UTC_").unwrap_or(name);
+    let spelled: fn(u64) -> String = match name {
+        b"POSIX_TIME" => return Some(calendar::build_time().ok()?.to_string()),
+        b"TIME" | b"TIME_NUM" => calendar::time,
+        b"DATE" | b"DATE_NUM" => |seconds| {
+            let calendar::Date { year, month, day } = calendar::Date::at(seconds);
+            format!("{year}-{month:02}-{day:02}")
+        },
+        _ => return None,
+    };
+    let text = spelled(calendar::build_time().ok()?);
+    Some(if name.ends_with(b"_NUM") { text.replace(['-', ':'], "") } else { format!("\"{text}\"") })
 }
 
 /// The body of a macro that `call` named, with `values` for its parameters.
