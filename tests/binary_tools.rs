@@ -271,3 +271,22 @@ fn names_from_other_compilers_are_listed_and_indexed() {
     compare(&scratch, "objdump -Ctdr a.o");
     scratch.run("tc ar rc --plugin any lto.a other.o; gcc -flto features.o lto.a -lm; ./a.out");
 }
+
+#[test]
+fn the_index_of_an_archive_and_the_version_after_a_plugin() {
+    let scratch = Scratch::new();
+    scratch.write("a.s", ".globl strong; .weak weak; strong: weak: nop\n").run("as a.s -o a.o; ar rcs a.a a.o");
+    for line in ["nm -s a.a", "nm -W a.o"] {
+        compare(&scratch, line);
+    }
+    assert!(scratch.run("tc ar --plugin liblto_plugin.so --version").starts_with("GNU ar"));
+}
+
+#[test]
+fn stripping_can_keep_the_names_of_files() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "static int own; int main(void) { return own; }").run("gcc -g a.c");
+    for flags in ["-g", "--strip-unneeded --no-merge-notes", "-s"] {
+        compare(&scratch, &format!("strip {flags} --keep-file-symbols a.out -o out; nm -aj out | grep -xE 'a.c|own'"));
+    }
+}

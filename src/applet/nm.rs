@@ -7,9 +7,10 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::flags::{Dashes, Page, Table, add, answer, flag, set};
-use super::survey::{Radix, Subject, demangled, survey};
+use super::survey::{Radix, Subject, demangled, survey_with_archives};
 use super::{Invocation, binutils_version};
 use crate::diag::text;
+use crate::object::archive::Archive;
 use crate::object::elf::names::*;
 use crate::object::elf::{File, Versions};
 use crate::object::{Binding, Place, SectionId, Symbol, is_debug_section, lto};
@@ -42,6 +43,10 @@ struct Settings {
     shows_debug: bool,
     shows_size: bool,
     shows_file: bool,
+    shows_index: bool,
+    hides_weak: bool,
+    hides_versions: bool,
+    is_quiet: bool,
     demangles: bool,
     only_external: bool,
     only_defined: Option<bool>,
@@ -58,6 +63,11 @@ const TABLE: Table<Settings> = Table {
         flag("-g --extern-only", "list only external symbols", |s, _| set(&mut s.only_external, true)),
         flag("-u --undefined-only", "list only undefined symbols", |s, _| set(&mut s.only_defined, Some(false))),
         flag("-U --defined-only", "list only defined symbols", |s, _| set(&mut s.only_defined, Some(true))),
+        flag("-W --no-weak", "leave out weak symbols", |s, _| set(&mut s.hides_weak, true)),
+        flag("-s --print-armap", "also list the index of an archive", |s, _| set(&mut s.shows_index, true)),
+        flag("--with-symbol-versions", "show the versions of dynamic symbols (the default)", |s, _| set(&mut s.hides_versions, false)),
+        flag("--without-symbol-versions", "do not", |s, _| set(&mut s.hides_versions, true)),
+        flag("--quiet", "say nothing of a file with no symbols", |s, _| set(&mut s.is_quiet, true)),
         flag("-n -v --numeric-sort", "sort by address", |s, _| set(&mut s.order, Order::Address)),
         flag("--size-sort", "sort by size", |s, _| set(&mut s.order, Order::Size)),
         flag("-p --no-sort", "do not sort", |s, _| set(&mut s.order, Order::Table)),
@@ -99,7 +109,8 @@ pub fn page() -> Page {
 
 pub fn run(invocation: Invocation) -> Result<()> {
     let settings = TABLE.read(invocation.arguments)?;
-    survey("nm", &settings.files, |subject, page| settings.list(&subject, page))
+    let introduce = |archive: &Archive, page: &mut Vec<u8>| settings.list_index(archive, page);
+    survey_with_archives("nm", &settings.files, introduce, |subject, page| settings.list(&subject, page))
 }
 
 /// `home` tells the lower-case letter of a section.
@@ -134,6 +145,7 @@ impl Settings {
         let is_defined = symbol.place != Place::Undefined;
         (self.shows_debug || !matches!(symbol.kind, STT_FILE | STT_SECTION))
             && (!self.only_external || symbol.binding != Binding::Local)
+            && (!self.hides_weak || symbol.binding != Binding::Weak)
             && self.only_defined.is_none_or(|wanted| wanted == is_defined)
             && (self.order != Order::Size || (is_defined && symbol.size != 0))
     }
@@ -159,7 +171,7 @@ impl Settings {
                 .map(Some);
         }
         let table = file.listed_symbols(if self.reads_dynamic { SHT_DYNSYM } else { SHT_SYMTAB })?;
-        let versions = self.reads_dynamic.then(|| Versions::read(file)).transpose()?;
+        let versions = (self.reads_dynamic && !self.hides_versions).then(|| Versions::read(file)).transpose()?;
         let mut lines = Vec::new();
         let has_symbols = table.len() > 1;
         for (index, mut symbol) in table.into_iter().enumerate().skip(1) {
@@ -193,6 +205,18 @@ impl Settings {
         Ok(Some(lines))
     }
 
+    fn list_index(&self, archive: &Archive, page: &mut Vec<u8>) -> Result<()> {
+        let index = if self.shows_index { archive.index()?.unwrap_or_default() } else { Vec::new() };
+        if !index.is_empty() {
+            page.extend(b"\nArchive index:\n");
+        }
+        for (name, offset) in index {
+            let name = if self.demangles { demangled(name) } else { name.into() };
+            page.extend([&name[..], b" in ", archive.member(offset)?.name, b"\n"].concat());
+        }
+        Ok(())
+    }
+
     fn list(&self, &Subject { path, member, ref file }: &Subject, page: &mut Vec<u8>) -> Result<()> {
         let label = match (member, self.style) {
             (Some(member), Style::Posix) => [path, b"[", member, b"]"].concat(),
@@ -203,7 +227,9 @@ impl Settings {
             page.extend([if self.style == Style::Bsd { &b"\n"[..] } else { b"" }, &label, b":\n"].concat());
         }
         let Some(lines) = self.lines(file)? else {
-            eprintln!("tc nm: {}: no symbols", text(member.unwrap_or(path)));
+            if !self.is_quiet {
+                eprintln!("tc nm: {}: no symbols", text(member.unwrap_or(path)));
+            }
             return Ok(());
         };
         for line in lines {

@@ -59,9 +59,15 @@ pub struct Subject<'a> {
 }
 
 /// Prints what `describe` says of each, or of `a.out` if there are none. A bad file does not stop the others.
-pub fn survey(
+pub fn survey(tool: &str, paths: &[PathBuf], describe: impl FnMut(Subject, &mut Vec<u8>) -> Result<()>) -> Result<()> {
+    survey_with_archives(tool, paths, |_, _| Ok(()), describe)
+}
+
+/// The same, where `introduce` sees each archive before its members.
+pub fn survey_with_archives(
     tool: &str,
     paths: &[PathBuf],
+    introduce: impl Fn(&Archive, &mut Vec<u8>) -> Result<()>,
     mut describe: impl FnMut(Subject, &mut Vec<u8>) -> Result<()>,
 ) -> Result<()> {
     let default = [PathBuf::from("a.out")];
@@ -69,7 +75,11 @@ pub fn survey(
     for path in if paths.is_empty() { &default } else { paths } {
         let mut page = Vec::new();
         let verdict = file::read(path).and_then(|bytes| {
-            visit(path, &bytes, &mut |subject| describe(subject, &mut page)).with_context(|| path.display().to_string())
+            let name = || path.display().to_string();
+            if archive::is_archive(&bytes) {
+                Archive::parse(&bytes).and_then(|archive| introduce(&archive, &mut page)).with_context(name)?;
+            }
+            visit(path, &bytes, &mut |subject| describe(subject, &mut page)).with_context(name)
         });
         file::write(Path::new("-"), Mode::Data, &page)?;
         if let Err(error) = verdict {

@@ -89,7 +89,13 @@ struct Member {
 
 pub fn run(invocation: Invocation) -> Result<()> {
     let words = expand_response_files(invocation.arguments)?;
-    match words.first().and_then(|word| word.to_str()) {
+    // `gcc-ar` puts its plugin before the user's words.
+    let first = match &words[..] {
+        [flag, _, rest @ ..] if flag == "--plugin" => rest.first(),
+        [flag, rest @ ..] if flag.as_bytes().starts_with(b"--plugin=") => rest.first(),
+        all => all.first(),
+    };
+    match first.and_then(|word| word.to_str()) {
         Some("--help" | "-h") => print(HELP),
         Some("--version" | "-V" | "V") => print(&binutils_version("ar")),
         Some("-M" | "M") => script::run(),

@@ -212,6 +212,7 @@ impl Settings {
             let is_removed = changes.contains(&SymbolChange::Remove);
             ensure!(!(is_removed && is_used), "'{}' cannot be removed: a relocation uses it", text(&symbol.name));
             let is_wanted = match self.strip {
+                _ if self.keeps_file_symbols && symbol.kind == STT_FILE => true,
                 Some(Strip::All) => false,
                 _ if changes.contains(&SymbolChange::RemoveIfUnused) => false,
                 _ if needs_markers && matches!(*symbol.name, [b'$', b'x' | b'd'] | [b'$', b'x' | b'd', b'.', ..]) => {

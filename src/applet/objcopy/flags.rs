@@ -10,7 +10,7 @@ use super::addresses::{Which, distance};
 use super::edit::{NewSymbol, SectionChange, SectionFlags, SymbolChange};
 use super::{Pattern, Settings, Strip};
 use crate::applet::binutils_version;
-use crate::applet::flags::{Dashes, Table, add, answer, flag, leak, number, set, utf8};
+use crate::applet::flags::{Dashes, Table, add, answer, flag, harmless, leak, number, set, utf8};
 use crate::diag::text;
 use crate::host::file;
 use crate::image::flat::Encoding;
@@ -43,6 +43,9 @@ macro_rules! with_common_flags {
         flag("-I+ --input-target=", "binary: wrap the input as data; or ihex or srec", |s, v| s.read_as(v)),
         flag("-O+ --output-target=", "write one of the formats below", |s, v| s.write_as(v)),
         flag("-F+ --target=", "both of those", |s, v| s.use_format(v)),
+        flag("--keep-file-symbols", "keep the symbols that name source files", |s, _| set(&mut s.keeps_file_symbols, true)),
+        // Merging would only make the notes of Red Hat's annobin smaller.
+        harmless("-M --merge-notes --no-merge-notes"),
         flag("-X --discard-locals", "remove the assembler's own labels", |s, _| set(&mut s.discards_labels, true)),
         flag("--remove-relocations=", "remove those of matching sections", |s, v| add(&mut s.unrelocated_sections, pattern(v))),
         flag("-U --disable-deterministic-archives", "keep members' dates, owners and modes", |s, _| set(&mut s.keeps_status, true)),

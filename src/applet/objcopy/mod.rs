@@ -82,6 +82,7 @@ struct Settings {
     symbol_prefix: Name,
     discards_locals: bool,
     discards_labels: bool,
+    keeps_file_symbols: bool,
     localizes_hidden: bool,
     weakens_all: bool,
     keeps_dates: bool,

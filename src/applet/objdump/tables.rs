@@ -7,22 +7,9 @@ use super::Settings;
 use super::view::{Machine, Relocation, Section, View};
 use crate::diag::text;
 use crate::isa::x86::Mode;
-use crate::object::elf::Versions;
 use crate::object::elf::names::*;
+use crate::object::elf::{SEGMENT_KINDS, Versions};
 use crate::object::{Binding, Place, Symbol, Visibility};
-
-const SEGMENT_KINDS: &[(u32, &str)] = &[
-    (PT_NULL, "NULL"),
-    (PT_LOAD, "LOAD"),
-    (PT_DYNAMIC, "DYNAMIC"),
-    (PT_INTERP, "INTERP"),
-    (PT_NOTE, "NOTE"),
-    (PT_PHDR, "PHDR"),
-    (PT_TLS, "TLS"),
-    (PT_GNU_EH_FRAME, "EH_FRAME"),
-    (PT_GNU_STACK, "STACK"),
-    (PT_GNU_RELRO, "RELRO"),
-];
 
 fn names_of<const N: usize>(flags: [(bool, &str); N]) -> String {
     flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect::<Vec<_>>().join(", ")
@@ -57,8 +44,10 @@ impl View<'_> {
     pub fn write_segments(&self, page: &mut Vec<u8>) -> Result<()> {
         writeln!(page, "\nProgram Header:")?;
         for segment in &self.segments {
-            let kind = SEGMENT_KINDS.iter().find(|row| row.0 == segment.kind);
-            let kind = kind.map_or_else(|| format!("{:#x}", segment.kind), |row| row.1.into());
+            // GNU objdump 2.40 has no name for the segment of properties.
+            let kind = SEGMENT_KINDS.iter().find(|row| row.0 == segment.kind && row.0 != PT_GNU_PROPERTY);
+            let kind =
+                kind.map_or_else(|| format!("{:#x}", segment.kind), |row| row.1.trim_start_matches("GNU_").into());
             let [offset, address, stored, file_size, size] =
                 [segment.offset, segment.address, segment.load_address, segment.file_size, segment.memory_size]
                     .map(|number| format!("0x{number:0digits$x}", digits = self.digits()));

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Parts, Report, name_in};
 use crate::diag::text;
 use crate::object::elf::names::*;
-use crate::object::elf::{DynamicSection, File, ProgramHeader, SectionHeader, u32_at};
+use crate::object::elf::{DynamicSection, File, ProgramHeader, SEGMENT_KINDS, SectionHeader, u32_at};
 
 const SECTION_KINDS: &[(u32, &str)] = &[
     (SHT_NULL, "NULL"),
@@ -39,21 +39,6 @@ const MACHINE_KINDS: &[((u16, u32), &str)] = &[
     ((EM_X86_64, SHT_X86_64_UNWIND), "X86_64_UNWIND"),
     ((EM_RISCV, SHT_RISCV_ATTRIBUTES), "RISCV_ATTRIBUTES"),
     ((EM_AARCH64, SHT_AARCH64_ATTRIBUTES), "AARCH64_ATTRIBUTES"),
-];
-
-const SEGMENT_KINDS: &[(u32, &str)] = &[
-    (PT_NULL, "NULL"),
-    (PT_LOAD, "LOAD"),
-    (PT_DYNAMIC, "DYNAMIC"),
-    (PT_INTERP, "INTERP"),
-    (PT_NOTE, "NOTE"),
-    (PT_SHLIB, "SHLIB"),
-    (PT_PHDR, "PHDR"),
-    (PT_TLS, "TLS"),
-    (PT_GNU_EH_FRAME, "GNU_EH_FRAME"),
-    (PT_GNU_STACK, "GNU_STACK"),
-    (PT_GNU_RELRO, "GNU_RELRO"),
-    (PT_GNU_PROPERTY, "GNU_PROPERTY"),
 ];
 
 const SECTION_FLAGS: &[(u64, char)] = &[

@@ -72,6 +72,10 @@ fn write_note(report: &mut Report, note: &Note) -> Result<()> {
                 format!("      Properties: {}", list.join(if is_wide { ", " } else { "\n\t" })),
             )
         }
+        (Note::FREEDESKTOP, NT_FDO_PACKAGING_METADATA) => {
+            let json = description.split(|&byte| byte == 0).next().unwrap_or_default();
+            ("FDO_PACKAGING_METADATA".into(), format!("    Packaging Metadata: {}", text(json)))
+        }
         _ if description.is_empty() => (other_kind(kind), String::new()),
         _ => (other_kind(kind), format!("   description data: {}", hexadecimal(description, " "))),
     };

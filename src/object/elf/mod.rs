@@ -62,6 +62,10 @@ pub mod names {
     pub const DT_AUXILIARY: u64 = 0x7fff_fffd;
     pub const DT_FILTER: u64 = 0x7fff_ffff;
     pub const SHT_RELR: u32 = 19;
+    pub const DT_RELRSZ: u64 = 35;
+    pub const DT_RELR: u64 = 36;
+    pub const DT_RELRENT: u64 = 37;
+    pub const NT_FDO_PACKAGING_METADATA: u32 = 0xcafe_1a7e;
     pub const NT_GNU_ABI_TAG: u32 = 1;
     pub const NT_GNU_BUILD_ID: u32 = 3;
     pub const NT_GNU_PROPERTY_TYPE_0: u32 = 5;
@@ -200,6 +204,22 @@ impl Machine {
         if self.implicit_addend_size.is_some() { RelocationFormat::Rel } else { RelocationFormat::Rela }
     }
 }
+
+/// The names of `PT_*`.
+pub const SEGMENT_KINDS: &[(u32, &str)] = &[
+    (names::PT_NULL, "NULL"),
+    (names::PT_LOAD, "LOAD"),
+    (names::PT_DYNAMIC, "DYNAMIC"),
+    (names::PT_INTERP, "INTERP"),
+    (names::PT_NOTE, "NOTE"),
+    (names::PT_SHLIB, "SHLIB"),
+    (names::PT_PHDR, "PHDR"),
+    (names::PT_TLS, "TLS"),
+    (names::PT_GNU_EH_FRAME, "GNU_EH_FRAME"),
+    (names::PT_GNU_STACK, "GNU_STACK"),
+    (names::PT_GNU_RELRO, "GNU_RELRO"),
+    (names::PT_GNU_PROPERTY, "GNU_PROPERTY"),
+];
 
 pub fn is_elf(bytes: &[u8]) -> bool {
     bytes.starts_with(ELFMAG)

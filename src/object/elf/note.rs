@@ -15,6 +15,7 @@ pub struct Note<'a> {
 
 impl<'a> Note<'a> {
     pub const GNU: &'static [u8] = b"GNU\0";
+    pub const FREEDESKTOP: &'static [u8] = b"FDO\0";
     /// Where the description starts in a note of [`Note::GNU`].
     pub const GNU_DESCRIPTION_OFFSET: usize = HEADER_SIZE + Self::GNU.len();
 
