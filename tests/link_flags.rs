@@ -363,3 +363,57 @@ fn a_script_may_name_dynamic_relocations_by_their_sections() {
     let count = compare(&scratch, "-shared -T a.ld a.o", "readelf -Dr a.out | grep -c RELATIVE");
     assert_eq!(count, "links\n2\n");
 }
+
+/// glibc finds the objects of its loader in the map, and edits the built-in script.
+#[test]
+fn what_glibc_reads_is_as_gnu_ld_writes_it() {
+    let scratch = scratch();
+    scratch.run("ar rc a.a start.o; ar rc an_archive_with_a_long_name.a stack.o");
+    let flags = "-r user.o a.a --whole-archive an_archive_with_a_long_name.a -Map map";
+    assert!(compare(&scratch, flags, "head -n 6 map").contains("user.o (_start)"));
+    let anchors = r"grep -cE '^ *\*\(\.dynbss\)$|\*\(\.jcr\)|\.sdata' said";
+    assert_eq!(compare(&scratch, "-shared --verbose", anchors), "links\n2\n");
+    compare(&scratch, "-m elf_i386 --print-output-format", "cat said");
+}
+
+#[test]
+fn what_distributions_add_to_a_link() {
+    let scratch = scratch();
+    let metadata = r#"'--package-metadata={"type":"deb"}' start.o"#;
+    assert!(compare(&scratch, metadata, "readelf -n a.out; tc readelf -n a.out").contains("deb"));
+    scratch.write("kept", "_start\n").write("high.ld", "SECTIONS { .text 0x7000 : { *(.text) } }");
+    scratch.write("low.ld", "SECTIONS { .text 0x5000 : { *(.text) } }");
+    compare(&scratch, "--retain-symbols-file kept start.o", "nm -j a.out | grep -E 'start$|both' | grep -v bss");
+    for flags in ["-dT high.ld start.o", "-dT high.ld -T low.ld start.o"] {
+        compare(&scratch, flags, "nm a.out | grep _start");
+    }
+
+    scratch.write("inner.s", ".globl absent; absent: ret\n").write("outer.s", ".globl other; other: ret\n");
+    scratch
+        .run("gcc -shared inner.s -o libinner.so; gcc -shared outer.s -Wl,--no-as-needed -L. -linner -o libouter.so");
+    for flag in ["--copy-dt-needed-entries", "--no-copy-dt-needed-entries"] {
+        let flags = format!("start.o user.o -rpath-link . {flag} libouter.so");
+        compare(&scratch, &flags, "readelf -d a.out | grep -o 'lib[a-z]*.so'");
+    }
+}
+
+#[test]
+fn packed_relocations_are_applied() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "a.c",
+        "int target;
+        int *dense[150] = {[0 ... 149] = &target}, *sparse[400] = {&target, [63] = &target, [64] = &target, [399] = &target};
+        struct __attribute__((packed)) { char byte; int *pointer; } odd = {1, &target};
+        int main(void) {
+            int count = odd.pointer == &target;
+            for (int i = 0; i < 400; i++) count += (dense[i % 150] == &target) + (sparse[i] == &target) + !sparse[i];
+            return count != 801;
+        }",
+    );
+    for Machine { tc, runner, .. } in MACHINES {
+        scratch.run(&format!("{tc} -fPIE -pie a.c -Wl,-z,pack-relative-relocs; {runner} ./a.out"));
+        scratch.run("readelf -dV a.out > tables; grep -q '(RELR)' tables; grep -q GLIBC_ABI_DT_RELR tables");
+        assert!(scratch.run("readelf -rW a.out | grep -c _RELATIVE").trim().parse::<u32>().unwrap() < 10);
+    }
+}

@@ -4,6 +4,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use hashbrown::HashSet;
 
 use super::arch::Architecture;
 use super::{Glob, Name, SortKey, path_of};
@@ -222,6 +223,12 @@ pub struct Options {
     /// `--trace-symbol`
     pub traced: Vec<Name>,
     pub has_cross_references: bool,
+    pub has_map: bool,
+    pub packs_relocations: bool,
+    /// `--package-metadata`
+    pub package_metadata: Option<Name>,
+    /// `--retain-symbols-file`: the only defined symbols that `.symtab` lists.
+    pub retained_symbols: Option<HashSet<Name>>,
 }
 
 impl Options {
@@ -282,7 +289,7 @@ impl Options {
 
     #[inline]
     pub(super) fn records_mentions(&self) -> bool {
-        self.has_cross_references || !self.traced.is_empty()
+        self.has_cross_references || self.has_map || !self.traced.is_empty()
     }
 
     pub fn is_paged(&self) -> bool {
@@ -334,6 +341,8 @@ pub struct InputStyle {
     pub as_needed: bool,
     pub whole_archive: bool,
     pub static_only: bool,
+    /// The libraries that a shared library needs are inputs too, as far as they are used.
+    pub brings_dependencies: bool,
     /// The file is data, to be wrapped in an object.
     pub is_raw: bool,
 }

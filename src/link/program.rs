@@ -15,7 +15,7 @@ use super::script::Script;
 use super::section::{FileFlags, FileId, InputFile, InputSection};
 use super::symbol::{Definition, Symbol, Symbols, Traits};
 use super::synthetic::SyntheticIds;
-use super::trace::Mention;
+use super::trace::{Inclusion, Mention};
 use super::{Name, Options, OutputId, Synthetic};
 use crate::diag;
 use crate::diag::{Severity, text};
@@ -48,6 +48,7 @@ pub struct Program {
     pub properties: Properties,
     /// Empty unless a flag asks for them.
     pub mentions: Vec<Mention>,
+    pub inclusions: Vec<Inclusion>,
     /// Whether the link is large enough for threads.
     pub effort: Effort,
     /// The first input that is no fat object.
@@ -83,6 +84,7 @@ impl Program {
             stack: StackNotes::default(),
             properties: Properties::default(),
             mentions: Vec::new(),
+            inclusions: Vec::new(),
             effort: Effort::Small,
             lone_object: None,
             has_warned: AtomicBool::new(false),

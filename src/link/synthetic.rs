@@ -12,6 +12,8 @@ pub enum Synthetic {
     Interpreter,
     BuildId,
     Properties,
+    /// `--package-metadata`
+    Package,
     Hash,
     GnuHash,
     Symbols,
@@ -21,6 +23,8 @@ pub enum Synthetic {
     VersionNeeds,
     Relocations,
     PltRelocations,
+    /// `-z pack-relative-relocs`
+    PackedRelocations,
     Plt,
     /// The entries of a PLT that keeps them apart from its code for lazy binding.
     SecondPlt,
@@ -75,6 +79,7 @@ pub fn add_synthetic_sections(program: &mut Program) {
         (".interp",            SHT_PROGBITS,          0,             1,     0),
         (".note.gnu.build-id", SHT_NOTE,              0,             4,     0),
         (".note.gnu.property", SHT_NOTE,              0,             word,  0),
+        (".note.package",      SHT_NOTE,              0,             4,     0),
         (".hash",              SHT_HASH,              0,             word,  4),
         (".gnu.hash",          SHT_GNU_HASH,          0,             word,  0),
         (".dynsym",            SHT_DYNSYM,            0,             word,  symbol),
@@ -84,6 +89,7 @@ pub fn add_synthetic_sections(program: &mut Program) {
         (".gnu.version_r",     SHT_GNU_VERNEED,       0,             word,  0),
         (relocations,          format.section_kind(), 0,             word,  relocation),
         (plt_relocations,      format.section_kind(), 0,             word,  relocation),
+        (".relr.dyn",          SHT_RELR,              0,             word,  word),
         (plt,                  SHT_PROGBITS,          SHF_EXECINSTR, 16,    0),
         (".plt.sec",           SHT_PROGBITS,          SHF_EXECINSTR, 16,    0),
         (".eh_frame_hdr",      SHT_PROGBITS,          0,             4,     0),

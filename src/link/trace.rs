@@ -1,7 +1,10 @@
-//! Reports on which files define and use each symbol, in the words of GNU ld's: `--trace-symbol` and `--cref`.
+//! Reports on which files define and use each symbol, in the words of GNU ld's: `--trace-symbol`, `--cref` and the
+//! start of a map.
+
+use hashbrown::HashMap;
 
 use super::Program;
-use super::section::FileId;
+use super::section::{FileId, InputFile};
 use crate::diag::text;
 use crate::object::SymbolId;
 
@@ -14,6 +17,35 @@ pub struct Mention {
     pub symbol: SymbolId,
     pub file: FileId,
     pub is_definition: bool,
+}
+
+/// Why a member of an archive is in the link.
+pub struct Inclusion {
+    pub member: InputFile,
+    /// `None` under `--whole-archive`.
+    pub wanted: Option<SymbolId>,
+}
+
+/// glibc finds the objects of its loader in this list.
+pub fn archive_members(program: &Program) -> String {
+    const REASON_COLUMN: usize = 30;
+    if program.inclusions.is_empty() {
+        return String::new();
+    }
+    let uses = program.mentions.iter().filter(|mention| !mention.is_definition);
+    let first_users: HashMap<_, _> = uses.rev().map(|mention| (mention.symbol, mention.file)).collect();
+    let mut page = String::from("Archive member included to satisfy reference by file (symbol)\n\n");
+    for &Inclusion { member, wanted } in &program.inclusions {
+        let mut member = member.to_string();
+        if member.len() + 1 >= REASON_COLUMN {
+            page += &std::mem::take(&mut member);
+            page.push('\n');
+        }
+        let user = wanted.and_then(|id| first_users.get(&id)).map(|&file| format!("{} ", program.files[file]));
+        let reason = wanted.map_or("--whole-archive".into(), |id| text(program.symbols[id].name));
+        page += &format!("{member:REASON_COLUMN$}{}({reason})\n", user.unwrap_or_default());
+    }
+    page + "\n"
 }
 
 fn defining_library(program: &Program, id: SymbolId) -> Option<String> {

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{Banner, Settings};
 use crate::applet::flags::{Dashes, Table, add, flag, harmless, leak, number, set, utf8};
 use crate::diag::did_you_mean;
+use crate::host::file;
 use crate::image::Format;
 use crate::link::arch::ARCHITECTURES;
 use crate::link::{
@@ -46,6 +47,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("-Bdynamic -dy -call_shared", "use shared libraries again", |s, _| set(&mut s.style.static_only, false)),
         flag("--as-needed", "depend on later libraries only if used", |s, _| set(&mut s.style.as_needed, true)),
         flag("--no-as-needed", "depend on all later libraries", |s, _| set(&mut s.style.as_needed, false)),
+        flag("--copy-dt-needed-entries --add-needed", "also use what later libraries depend on", |s, _| set(&mut s.style.brings_dependencies, true)),
+        flag("--no-copy-dt-needed-entries --no-add-needed", "use only the libraries that are named", |s, _| set(&mut s.style.brings_dependencies, false)),
         flag("--whole-archive", "take all members of later archives", |s, _| set(&mut s.style.whole_archive, true)),
         flag("--no-whole-archive", "take only wanted members", |s, _| set(&mut s.style.whole_archive, false)),
         flag("--static-libgcc", "use tc's own unwinder, not libgcc_s", |s, _| set(&mut s.keeps_own_unwinder, true)),
@@ -120,6 +123,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-z+", "see the keywords below", keyword),
 
         flag("-T+ --script=", "lay out by this script", |s, v| s.add(Source::Script(v.into()))),
+        flag("-dT= --default-script=", "the same, after all other inputs and unless -T is given", |s, v| set(&mut s.default_script, Some(v.into()))),
         flag("-Ttext=", "put .text at this hexadecimal address", |s, v| s.start(b".text", v)),
         flag("-Tdata=", "put .data there", |s, v| s.start(b".data", v)),
         flag("-Tbss=", "put .bss there", |s, v| s.start(b".bss", v)),
@@ -151,6 +155,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("--eh-frame-hdr", "index the unwind tables", |s, _| set(&mut s.options.has_frame_header, true)),
         flag("--no-eh-frame-hdr", "do not index them", |s, _| set(&mut s.options.has_frame_header, false)),
         flag("--build-id*", "add an id; =md5, =sha1, =0xHEX or =none", build_id),
+        flag("--package-metadata=", "add a note with this JSON text", |s, v| set(&mut s.options.package_metadata, Some(leak(v)).filter(|json| !json.is_empty()))),
+        flag("--retain-symbols-file=", "leave out the symbols that this file does not list", retain_symbols),
         flag("-s --strip-all", "leave out symbols and debug information", |s, _| set(&mut s.options.strip, Strip::All)),
         flag("-S --strip-debug", "leave out debug information", |s, _| set(&mut s.options.strip, Strip::Debug)),
         flag("-x --discard-all", "leave out local symbols", |s, _| set(&mut s.options.strip_locals, StripLocals::All)),
@@ -180,6 +186,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("-V", "show it with the emulations", |s, _| set(&mut s.banner, Some(Banner::WithEmulations))),
         flag("--no-lto", "link objects from -flto by their machine code", |s, _| set(&mut s.options.optimizer, None)),
         flag("--verbose", "show it with the built-in script", |s, _| set(&mut s.banner, Some(Banner::WithScript))),
+        flag("--print-output-format", "show the name of the output's format", |s, _| set(&mut s.banner, Some(Banner::OutputFormat))),
+        flag("--print-sysroot", "show the folder of --sysroot", |s, _| set(&mut s.banner, Some(Banner::Sysroot))),
         flag("--version", "show it and stop", |s, _| set(&mut s.banner, Some(Banner::VersionOnly))),
         flag("--help", "show this help", |s, _| set(&mut s.banner, Some(Banner::Help))),
 
@@ -189,16 +197,16 @@ pub const TABLE: Table<Settings> = Table {
         // They concern intermediate code, and an object that holds nothing else is refused.
         harmless("--plugin= --plugin-opt="),
         // They ask for what tc does anyway.
-        harmless("-EL --no-copy-dt-needed-entries --no-add-needed --no-ld-generated-unwind-info --no-relax-gp --warn-once"),
-        harmless("--pic-veneer"),
+        harmless("-EL --no-ld-generated-unwind-info --no-relax-gp --warn-once"),
+        harmless("--pic-veneer --strip-discarded --no-print-map-discarded --no-accept-unknown-input-arch --no-ctf-variables"),
         // They only save room in the output.
-        harmless("--sort-common --sort-common=* --relax-gp --compress-debug-sections="),
+        harmless("--sort-common --sort-common=* --relax-gp --compress-debug-sections= --traditional-format"),
         // They only tune or measure the linker itself.
-        harmless("--reduce-memory-overheads --no-keep-memory --hash-size= --stats"),
+        harmless("--reduce-memory-overheads --no-keep-memory --hash-size= --max-cache-size= --stats"),
         // They only change messages. Inputs that do not match are still refused.
-        harmless("--demangle --no-demangle --no-warn-mismatch --no-warn-search-mismatch"),
+        harmless("--demangle --no-demangle --no-warn-mismatch --no-warn-search-mismatch --warn-multiple-gp"),
         // GNU ld ignores these too, for ELF.
-        harmless("-g --warn-constructors"),
+        harmless("-g -Qy --warn-constructors"),
     ],
 };
 
@@ -230,6 +238,7 @@ const KEYWORDS: &[Keyword] = &[
     Keyword { name: "loadfltr",          apply: |options, _| options.dynamic_flags |= DF_1_LOADFLTR },
     Keyword { name: "origin",            apply: |options, _| options.dynamic_flags |= DF_1_ORIGIN },
     Keyword { name: "global",            apply: |options, _| options.dynamic_flags |= DF_1_GLOBAL },
+    Keyword { name: "globalaudit",       apply: |options, _| options.dynamic_flags |= DF_1_GLOBAUDIT },
     Keyword { name: "initfirst",         apply: |options, _| options.dynamic_flags |= DF_1_INITFIRST },
     Keyword { name: "interpose",         apply: |options, _| options.dynamic_flags |= DF_1_INTERPOSE },
     Keyword { name: "nodelete",          apply: |options, _| options.dynamic_flags |= DF_1_NODELETE },
@@ -250,14 +259,18 @@ const KEYWORDS: &[Keyword] = &[
     Keyword { name: "x86-64-v2",         apply: |options, _| need_level(options, "x86-64-v2") },
     Keyword { name: "x86-64-v3",         apply: |options, _| need_level(options, "x86-64-v3") },
     Keyword { name: "x86-64-v4",         apply: |options, _| need_level(options, "x86-64-v4") },
+    Keyword { name: "pack-relative-relocs",   apply: |options, _| options.packs_relocations = true },
+    Keyword { name: "nopack-relative-relocs", apply: |options, _| options.packs_relocations = false },
     Keyword { name: "start-stop-gc",     apply: |options, _| options.ignores_section_bounds = true },
     Keyword { name: "nostart-stop-gc",   apply: |options, _| options.ignores_section_bounds = false },
     // These ask for what tc does anyway.
     Keyword { name: "combreloc",         apply: |_, _| () },
-    Keyword { name: "nopack-relative-relocs", apply: |_, _| () },
-    // These change only the order or the size of the loader's table of relocations.
+    Keyword { name: "nounique-symbol",   apply: |_, _| () },
+    Keyword { name: "nocommon",          apply: |_, _| () },
+    Keyword { name: "noindirect-extern-access", apply: |_, _| () },
+    Keyword { name: "noextern-protected-data",  apply: |_, _| () },
+    // This changes only the order of the loader's table of relocations.
     Keyword { name: "nocombreloc",       apply: |_, _| () },
-    Keyword { name: "pack-relative-relocs", apply: |_, _| () },
 ];
 
 /// The last level that is named counts.
@@ -333,6 +346,12 @@ fn run_path(settings: &mut Settings, word: &OsStr) -> Result<()> {
     if !paths.contains(&word.as_bytes()) {
         paths.push(leak(word));
     }
+    Ok(())
+}
+
+fn retain_symbols(settings: &mut Settings, path: &OsStr) -> Result<()> {
+    let list: Name = file::read(Path::new(path))?.to_vec().leak();
+    settings.options.retained_symbols.get_or_insert_default().extend(list.split(u8::is_ascii_whitespace));
     Ok(())
 }
 

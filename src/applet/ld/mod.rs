@@ -40,8 +40,10 @@ enum Banner {
     Version,
     WithEmulations,
     WithScript,
-    /// This banner and the next are printed in place of a link.
+    /// This banner and those after it are printed in place of a link.
     VersionOnly,
+    OutputFormat,
+    Sysroot,
     Help,
 }
 
@@ -57,6 +59,7 @@ struct Settings {
     prints_memory_usage: bool,
     has_fatal_warnings: bool,
     keeps_own_unwinder: bool,
+    default_script: Option<PathBuf>,
 }
 
 /// A link, and what its output file is to hold.
@@ -163,7 +166,17 @@ impl Settings {
 
     /// Settles what depends on all the flags together.
     fn complete(&mut self) -> Result<()> {
+        if let Some(path) = self.default_script.take()
+            && !self.inputs.iter().any(|input| matches!(input.source, Source::Script(_)))
+        {
+            self.add(Source::Script(path))?;
+        }
         let options = &mut self.options;
+        options.has_map = self.map.is_some();
+        ensure!(
+            options.retained_symbols.is_none() || !options.is_partial(),
+            "-r needs the symbols that --retain-symbols-file removes"
+        );
         options.emits_relocations &= !options.is_partial();
         // An object is of no use without its global symbols.
         if options.is_partial() && options.strip == Strip::All {
@@ -224,6 +237,12 @@ impl Banner {
         let emulations = ARCHITECTURES.iter().map(|arch| arch.emulation).collect::<Vec<_>>();
         match self {
             Self::Version | Self::VersionOnly => version,
+            Self::OutputFormat => {
+                let usual = options.architecture().machine().format;
+                format!("{}\n", options.output_format.map_or(usual.into(), crate::diag::text))
+            }
+            Self::Sysroot if options.sysroot.as_os_str().is_empty() => String::new(),
+            Self::Sysroot => format!("{}\n", options.sysroot.display()),
             Self::WithEmulations => format!("{version}  Supported emulations:\n   {}\n", emulations.join("\n   ")),
             Self::WithScript => {
                 let rule = "=".repeat(50);

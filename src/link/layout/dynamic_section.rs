@@ -81,6 +81,13 @@ fn add_tables(entries: &mut Entries, program: &Program, tables: &Tables, dynamic
     entries.add_table(program, Synthetic::GotPlt, DT_PLTGOT, &[]);
     entries.add_table(program, Synthetic::PltRelocations, DT_JMPREL, &of_plt_relocations);
     entries.add_table(program, Synthetic::Relocations, table_tag, &of_relocations);
+    let packed = Synthetic::PackedRelocations;
+    entries.add_table(
+        program,
+        packed,
+        DT_RELR,
+        &[(DT_RELRSZ, program.size_of(packed)), (DT_RELRENT, entry_size(packed))],
+    );
     entries.add_table(program, Synthetic::SymbolVersions, DT_VERSYM, &[]);
     entries.add_table(
         program,

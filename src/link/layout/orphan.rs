@@ -34,7 +34,7 @@ impl Category {
             _ if section.flags & SHF_TLS != 0 => Self::ThreadLocal,
             SHT_NOBITS => Self::Zeros,
             _ if section.flags & SHF_WRITE != 0 => Self::Data,
-            SHT_REL | SHT_RELA => Self::Relocations,
+            SHT_REL | SHT_RELA | SHT_RELR => Self::Relocations,
             _ if section.flags & SHF_EXECINSTR != 0 => Self::Code,
             _ => Self::Constants,
         }

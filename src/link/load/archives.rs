@@ -11,10 +11,11 @@ use crate::host::file;
 use crate::host::threads::Ahead;
 use crate::link::section::InputFile;
 use crate::link::symbol::{DefaultVersion, Definition, Traits};
+use crate::link::trace::Inclusion;
 use crate::link::{InputStyle, Name, keep, path_of};
 use crate::object::archive::{Archive, Member, MemberOffset};
 use crate::object::elf::names::*;
-use crate::object::{Binding, Place, archive, elf, fat};
+use crate::object::{Binding, Place, SymbolId, archive, elf, fat};
 
 /// Passes over an archive's index take members in GNU ld's order, but a chain of references can need one for each.
 const MOST_PLAIN_PASSES: u32 = 32;
@@ -86,7 +87,7 @@ impl Loader<'_> {
             let members = Archive::parse(bytes).and_then(|it| it.members()).with_context(|| text(path).into_owned())?;
             let aheads: Vec<_> = members.iter().map(start_reading).collect();
             for (member, ahead) in members.iter().zip(aheads) {
-                self.add_member(path, member, ahead)?;
+                self.add_member(path, member, None, ahead)?;
             }
             return Ok(());
         }
@@ -132,9 +133,13 @@ impl Loader<'_> {
         &mut self,
         archive: Name,
         member: &Member<'static>,
+        wanted: Option<SymbolId>,
         ahead: Option<Ahead<Result<Outline>>>,
     ) -> Result<()> {
         let file = InputFile { name: member.name, archive: Some(archive) };
+        if self.program.options.has_map {
+            self.program.inclusions.push(Inclusion { member: file, wanted });
+        }
         let read = ahead.and_then(Ahead::take).unwrap_or_else(|| read_outline(member_data(member, archive)?));
         self.add_input(file, read.with_context(|| file.to_string())?)
     }
@@ -193,7 +198,7 @@ impl Loader<'_> {
                     }
                     _ => false,
                 };
-                if is_wanted && self.take_member(index, offer.member)? {
+                if is_wanted && self.take_member(index, offer.member, id)? {
                     remaining.truncate(remaining_before);
                     break;
                 }
@@ -204,7 +209,7 @@ impl Loader<'_> {
     }
 
     /// Returns whether the member is new to the link.
-    fn take_member(&mut self, index: usize, offset: MemberOffset) -> Result<bool> {
+    fn take_member(&mut self, index: usize, offset: MemberOffset, wanted: SymbolId) -> Result<bool> {
         if !self.archives[index].taken.insert(offset) {
             return Ok(false);
         }
@@ -215,7 +220,7 @@ impl Loader<'_> {
         if member.data.is_some_and(|bytes| bytes.len() >= LARGE_MEMBER) {
             open.read_ahead();
         }
-        self.add_member(path, &member, ahead)?;
+        self.add_member(path, &member, Some(wanted), ahead)?;
         Ok(true)
     }
 
@@ -231,7 +236,7 @@ impl Loader<'_> {
                 && !symbol.is(Traits::SCRIPTED)
                 && !bind_to_any(self.program, id)
             {
-                self.take_member(index, offset)?;
+                self.take_member(index, offset, id)?;
             }
             next += 1;
         }

@@ -8,11 +8,11 @@ use hashbrown::HashSet;
 use crate::host::file;
 use crate::link::library::{HashedName, Library, LibraryId, bind};
 use crate::link::symbol::{Definition, Symbol, Traits};
-use crate::link::{Name, Options, Program, keep, path_of};
+use crate::link::{InputStyle, Name, Options, Program, keep, path_of};
 use crate::object::elf::names::*;
 use crate::object::{SymbolId, elf};
 
-pub fn add_shared_library(program: &mut Program, library: Library) {
+pub fn add_shared_library(program: &mut Program, library: Library, style: InputStyle) {
     if let Some(same) = program.libraries.iter_mut().find(|known| known.soname == library.soname) {
         same.is_needed |= library.is_needed;
         return;
@@ -20,7 +20,13 @@ pub fn add_shared_library(program: &mut Program, library: Library) {
     for name in library.plain_references() {
         program.symbols.mention(name, Traits::WANTED_BY_LIBRARY);
     }
+    let brought: Vec<_> = dependencies_of(&library).take_while(|_| style.brings_dependencies).collect();
     program.libraries.push(library);
+    for dependency in brought {
+        if let Some(library) = find_dependency(program, &dependency) {
+            add_shared_library(program, library, style);
+        }
+    }
 }
 
 /// Binds a symbol to the first library that defines it. Returns whether any does.

@@ -327,7 +327,7 @@ impl Loader<'_> {
             ET_DYN => {
                 self.adopt(elf.machine.arch).with_context(|| file.to_string())?;
                 let library = Library::read(&elf, short_name, !style.as_needed).with_context(|| file.to_string())?;
-                add_shared_library(self.program, library.at(name));
+                add_shared_library(self.program, library.at(name), style);
                 Ok(())
             }
             _ => bail!("{file}: an executable cannot be an input"),

@@ -61,6 +61,8 @@ impl Loader<'_> {
         if !self.lacks(|_| true) {
             return Ok(());
         }
+        // tc's unwinder finds the tables through their index.
+        self.program.options.has_frame_header |= self.lacks(is_of_unwinder);
         self.open_runtime(runtime, None)?;
         if is_hosted && self.lacks(|name| name.starts_with(b"_") || name.starts_with(b"atomic_")) {
             self.add_rare_routines()?;

@@ -71,7 +71,7 @@ impl<'p> Link<'p> {
 
     /// `-Map`
     pub fn map(&self) -> String {
-        map::LinkMap::new(self.program, &self.layout).to_string()
+        trace::archive_members(self.program) + &map::LinkMap::new(self.program, &self.layout).to_string()
     }
 
     /// `--print-memory-usage`
@@ -129,6 +129,7 @@ fn fill_synthetic_sections(placed: &mut Placed) {
     let relocations = tables.relocations(program, layout.tls);
     fill(program, Synthetic::Relocations, |program| dynamic.encode_relocations(program.arch, &relocations.general));
     fill(program, Synthetic::PltRelocations, |program| dynamic.encode_relocations(program.arch, &relocations.of_plt));
+    fill(program, Synthetic::PackedRelocations, |program| tables.packed.contents(program));
     fill(program, Synthetic::Symbols, |program| dynamic_symbol_table(program, layout, dynamic));
     fill(program, Synthetic::Plt, |program| tables.plt.contents(program));
     fill(program, Synthetic::SecondPlt, |program| tables.plt.second_contents(program));

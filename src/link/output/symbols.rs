@@ -67,7 +67,12 @@ pub fn symbol_table(program: &Program, layout: &Layout) -> impl Iterator<Item = 
     let as_local =
         |(id, symbol)| (id, object::Symbol { binding: Binding::Local, ..output_symbol(program, layout, symbol) });
     let as_it_is = |(id, symbol)| (id, output_symbol(program, layout, symbol));
-    locals.chain(localized).map(as_local).chain(visible.map(as_it_is))
+    let is_retained = |(id, _): &(SymbolId, _)| {
+        let symbol = &program.symbols[*id];
+        let is_needed = !symbol.is_defined_here() || symbol.is(Traits::IN_EMITTED_RELOCATION);
+        options.retained_symbols.as_ref().is_none_or(|names| is_needed || names.contains(symbol.name))
+    };
+    locals.chain(localized).map(as_local).chain(visible.map(as_it_is)).filter(is_retained)
 }
 
 /// Whether a global symbol's visibility, or a version script, keeps it within the output.

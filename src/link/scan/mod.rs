@@ -3,6 +3,7 @@
 pub mod dynamic;
 pub mod got;
 mod hash;
+mod packed;
 pub mod plt;
 mod scanner;
 pub mod tables;
@@ -76,6 +77,12 @@ fn make_notes(program: &mut Program) {
     if !id.is_empty() {
         let note = Note { owner: Note::GNU, kind: NT_GNU_BUILD_ID, description: &id };
         program.synthetic_mut(Synthetic::BuildId).set_data(note.encode());
+    }
+    if let Some(json) = program.options.package_metadata {
+        let mut description = json.to_vec();
+        description.resize((json.len() + 1).next_multiple_of(4), 0);
+        let note = Note { owner: Note::FREEDESKTOP, kind: NT_FDO_PACKAGING_METADATA, description: &description };
+        program.synthetic_mut(Synthetic::Package).set_data(note.encode());
     }
     // Only a loader of ELF files could find the properties.
     if program.options.writes_elf() {

@@ -2,6 +2,7 @@
 //! dynamic relocations that complete all these.
 
 use super::got::{Got, GotWord, TlsOrigins, moving_kind};
+use super::packed::PackedRelocations;
 use super::plt::Plt;
 use super::scanner::Need;
 use crate::diag::text;
@@ -18,6 +19,8 @@ pub struct Tables {
     /// The variables that are copied from libraries.
     pub copies: Vec<SymbolId>,
     pub sites: Vec<DynamicSite>,
+    /// The sites that are not in that list.
+    pub packed: PackedRelocations,
     pub has_text_relocations: bool,
     /// How many dynamic relocations only add the image's address.
     pub relative_count: u64,
@@ -52,6 +55,7 @@ impl Tables {
             plt: Plt::new(program),
             copies: Vec::new(),
             sites: Vec::new(),
+            packed: PackedRelocations::default(),
             has_text_relocations: false,
             relative_count: 0,
         }
@@ -96,6 +100,8 @@ impl Tables {
             }
         }
         self.sites = sites;
+        self.packed = PackedRelocations::take_from(&mut self.sites, program);
+        program.synthetic_mut(Synthetic::PackedRelocations).size = self.packed.size(program);
     }
 
     /// Sizes the tables once all needs are met. `uses_got_base` tells whether a relocation counts from the GOT.

@@ -2,7 +2,8 @@
 //! records, and each record is followed by a list of its own.
 
 use super::hash::sysv_hash;
-use crate::link::library::LibraryId;
+use crate::id::Id;
+use crate::link::library::{Library, LibraryId};
 use crate::link::resolve::version::Version;
 use crate::link::symbol::Symbol;
 use crate::link::{Name, Program, Synthetic};
@@ -64,6 +65,14 @@ fn needed_version(program: &Program, symbol: &Symbol) -> Option<NeededVersion> {
     Some(NeededVersion { library, name: program.libraries[library].versions.name(symbol.version)? })
 }
 
+/// An older glibc would pass over the packed relocations. Needing this version makes it refuse the file.
+fn version_for_packed_relocations(program: &Program) -> Option<NeededVersion> {
+    let is_glibc = |library: &Library| library.is_needed && library.soname == b"libc.so.6";
+    let library = LibraryId::new(program.libraries.iter().position(is_glibc)?);
+    (program.size_of(Synthetic::PackedRelocations) != 0)
+        .then_some(NeededVersion { library, name: b"GLIBC_ABI_DT_RELR" })
+}
+
 /// `.gnu.version`, with the version of each of the dynamic symbols `ids`, and `.gnu.version_r`, with a record for each
 /// library whose versions are used. Returns how many such libraries there are.
 pub fn write_version_needs(
@@ -73,6 +82,7 @@ pub fn write_version_needs(
     strings: &mut StringTable,
 ) -> u32 {
     let mut needs: Vec<_> = ids.iter().filter_map(|&id| needed_version(program, &program.symbols[id])).collect();
+    needs.extend(version_for_packed_relocations(program));
     needs.sort_unstable();
     needs.dedup();
     if needs.is_empty() && definition_count == 0 {

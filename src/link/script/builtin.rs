@@ -35,6 +35,8 @@ fn flat(base: u64) -> String {
 
 /// Four segments: headers and dynamic tables, code, constants, and data. Addresses come out as with GNU ld, on which
 /// kernels that are linked with just `-Ttext` rely.
+///
+/// glibc edits this text with `sed`, and adds its own sections after the lines of `.jcr` and `.dynbss`.
 fn hosted(options: &Options, arch: &Architecture) -> String {
     let base = if options.is_position_independent() { 0 } else { arch.image_base + options.file_start };
     let word = arch.arch.word_size();
@@ -51,7 +53,14 @@ fn hosted(options: &Options, arch: &Architecture) -> String {
     let eager_slots = when(options.binds_now, "*(.got.plt) ");
     let lazy_slots = when(!options.binds_now, "*(.got.plt)");
     let reserved = arch.reserved_slots * arch.word_size();
-    let small_data_start = arch.small_data_start;
+    // glibc's `configure` takes the word `.sdata` in this script to mean that the machine has small data.
+    let [small_data, small_zeros] = match arch.small_data_start {
+        "" => Default::default(),
+        start => [
+            format!(".sdata : {{ {start} *(.srodata .srodata.*) *(.sdata .sdata.*) }}"),
+            ".sbss : { *(.sbss .sbss.*) }".into(),
+        ],
+    };
     format!(
         "ENTRY(_start)
 SECTIONS {{
@@ -60,6 +69,7 @@ SECTIONS {{
   .interp : {{ *(.interp) }}
   .note.gnu.build-id : {{ *(.note.gnu.build-id) }}
   .note.gnu.property : {{ *(.note.gnu.property) }}
+  .note.package : {{ *(.note.package) }}
   .hash : {{ *(.hash) }}
   .gnu.hash : {{ *(.gnu.hash) }}
   .dynsym : {{ *(.dynsym) }}
@@ -72,6 +82,7 @@ SECTIONS {{
     *(.{rel}.plt)
     PROVIDE_HIDDEN(__{rel}_iplt_start = .); *(.{rel}.iplt) PROVIDE_HIDDEN(__{rel}_iplt_end = .);
   }}
+  .relr.dyn : {{ *(.relr.dyn) }}
   {next_page}
   .init : {{ KEEP(*(.init)) }}
   .plt : {{ *(.plt .iplt) }}
@@ -103,6 +114,7 @@ SECTIONS {{
     KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) SORT_BY_INIT_PRIORITY(.dtors.*))) KEEP(*(.fini_array {LIST_ENDS} .dtors))
     PROVIDE_HIDDEN(__fini_array_end = .);
   }}
+  .jcr : {{ KEEP(*(.jcr)) }}
   .data.rel.ro : {{ *(.data.rel.ro.local*) *(.data.rel.ro .data.rel.ro.*) }}
   .dynamic : {{ *(.dynamic) }}
   .got : {{ {eager_slots}*(.got) }}
@@ -110,10 +122,13 @@ SECTIONS {{
   .got.plt : {{ {lazy_slots} }}
   .data : {{ *(.data .data.*) }}
   .data1 : {{ *(.data1) }}
-  .sdata : {{ {small_data_start} *(.srodata .srodata.*) *(.sdata .sdata.*) }}
+  {small_data}
   {data_end}
-  .sbss : {{ *(.sbss .sbss.*) }}
-  .bss : {{ *(.dynbss) *(.bss .bss.*) *(COMMON) . = ALIGN(. != 0 ? {word} : 1); }}
+  {small_zeros}
+  .bss : {{
+    *(.dynbss)
+    *(.bss .bss.*) *(COMMON) . = ALIGN(. != 0 ? {word} : 1);
+  }}
   .lbss : {{ *(.lbss .lbss.*) }}
   .lrodata ALIGN(CONSTANT(MAXPAGESIZE)) : {{ *(.lrodata .lrodata.*) }}
   .ldata ALIGN(CONSTANT(MAXPAGESIZE)) : {{ *(.ldata .ldata.*) }}
