@@ -301,7 +301,7 @@ fn flags_that_only_permit_are_taken_and_others_do_their_jobs() {
         .write("cleanup.c", "void g(int *); void f() { [[gnu::cleanup(g)]] int a; }");
     scratch.run("tc cc -c loose.c cleanup.c");
     assert!(scratch.fail("tc cc -pedantic-errors -c loose.c").contains("int-conversion"));
-    assert!(scratch.fail("tc cc -fexceptions -c cleanup.c").contains("-fexceptions"));
+    assert!(scratch.fail("tc cc --target=x86_64-elf -fexceptions -c cleanup.c").contains("-fexceptions"));
 }
 
 /// Linux preprocesses its device trees so.

@@ -15,11 +15,23 @@ FUNCTION(__tc_save_registers)
     mov %r15, 15*8(%rdi)
     mov (%rsp), %rax
     mov %rax, 16*8(%rdi)
+    /* Without a shadow stack, `rdssp` does nothing. */
+    mov $-8, %rax
+    rdsspq %rax
+    add $8, %rax
+    mov %rax, 17*8(%rdi)
     ret
 
 /* The stack pointer comes last, since a signal may then overwrite what is being read. */
 FUNCTION(__tc_load_registers)
-    mov 0*8(%rdi), %rax
+    mov $1, %ecx
+1:  xor %eax, %eax
+    rdsspq %rax
+    cmp 17*8(%rdi), %rax
+    jae 2f
+    incsspq %rcx
+    jmp 1b
+2:  mov 0*8(%rdi), %rax
     mov 1*8(%rdi), %rdx
     mov 3*8(%rdi), %rbx
     mov 6*8(%rdi), %rbp

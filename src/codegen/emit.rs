@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::address::{Constant, Memory, Target};
+use super::call_sites::{CallSites, may_throw};
 use super::debug::{Point, Spot};
 use super::mir::{self, Allocation, Edit, FrameOp, Kind, Label, Operand, Reg, RegSet};
 use super::select::{Machine, Tables};
@@ -114,18 +115,22 @@ where
         self.out.define(symbol);
         self.pass(Spot::START);
         self.cfi(Cfi::Start);
+        let mut call_sites = self.begin_call_sites()?;
         if self.tracks_branches() {
             self.mark_landing(Landing::Call);
         }
         self.nops(self.options.entry_padding_of(self.function).after);
         self.begin();
-        self.instructions(&allocation.edits)?;
+        self.instructions(&allocation.edits, call_sites.as_mut())?;
+        if let Some(call_sites) = &call_sites {
+            self.write_call_sites(call_sites);
+        }
         self.cfi(Cfi::End);
         self.out.set_size(symbol);
         Ok(())
     }
 
-    fn instructions(&mut self, mut edits: &[(u32, Edit)]) -> Result<(), Fault> {
+    fn instructions(&mut self, mut edits: &[(u32, Edit)], mut call_sites: Option<&mut CallSites>) -> Result<(), Fault> {
         let code = self.code;
         let jump_targets = self.find_jump_targets();
         let table_targets = self.find_table_targets();
@@ -153,6 +158,14 @@ where
             spot = spot.next();
             match &inst.kind {
                 Kind::Machine(_) if written == Some(index) => {}
+                Kind::Machine(op)
+                    if let Some(sites) = &mut call_sites
+                        && may_throw::<M>(self.function, inst) =>
+                {
+                    let start = self.label_here();
+                    self.instruction(op, operands)?;
+                    sites.calls.push((start, self.label_here()));
+                }
                 Kind::Machine(op) => match self.pair_with_next(index, (op, operands), edits) {
                     Some(next) => written = Some(next),
                     None => self.instruction(op, operands)?,

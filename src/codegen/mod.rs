@@ -21,6 +21,7 @@ mod address;
 mod analysis;
 mod boundary;
 mod call;
+mod call_sites;
 mod debug;
 mod emit;
 mod frame;

@@ -40,6 +40,7 @@ pub struct Head {
     pub prologue: Option<StmtId>,
     pub root: Option<StmtId>,
     pub calls_returns_twice: bool,
+    pub landing_pad: Option<LandingPad>,
     pub features: Features,
     pub protection: Option<(ir::Coverage, ir::Guard)>,
     pub requests: ir::Requests,
@@ -50,6 +51,18 @@ pub struct Head {
     pub stack_records: Vec<ir::Address>,
     /// Set for `-g`.
     pub debug: Option<ir::debug::FunctionId>,
+}
+
+/// Where the unwinder enters a function that has cleanups. See `lower/landing_pad.rs`.
+#[derive(Clone, Copy)]
+pub struct LandingPad {
+    pub symbol: SymbolId,
+    /// Two words: the address of the innermost cleanup's record, and that of the exception.
+    pub state: SlotId,
+    /// The register that the exception arrives in.
+    pub register: &'static str,
+    /// Some cleanup is a nested function.
+    pub passes_chain: bool,
 }
 
 #[derive(Clone, Default)]
@@ -487,6 +500,7 @@ pub struct Call {
     /// Receives an aggregate result.
     pub result: Option<SlotId>,
     pub never_returns: bool,
+    pub returns_twice: bool,
     /// What the callee, which must be inlined, uses and the caller may not. It is an error if the call is compiled.
     pub missing_extensions: Extensions,
 }
@@ -515,6 +529,8 @@ pub enum Stmt {
         switch: SwitchId,
         body: StmtId,
     },
+    /// A guard that has a record comes into force.
+    EnterGuard(GuardId),
     Label(LabelId),
     /// Also `break` and `continue`.
     Goto {
@@ -549,6 +565,8 @@ pub struct Label {
     pub guard: Option<GuardId>,
     /// A `goto` or `&&` names it, perhaps further down.
     pub is_named: bool,
+    /// Some jump to it comes from outside that guard.
+    pub is_entered_from_outside: bool,
     /// Set if its address is taken.
     pub symbol: Option<SymbolId>,
 }
@@ -559,6 +577,12 @@ pub struct Label {
 pub struct Guard {
     pub parent: Option<GuardId>,
     pub action: ExprId,
+    /// If an exception must run it too, the room where the landing pad finds its call.
+    pub record: Option<SlotId>,
+}
+
+impl Guard {
+    pub const RECORD_WORDS: u64 = 4;
 }
 
 #[derive(Clone)]

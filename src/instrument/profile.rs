@@ -40,6 +40,8 @@ fn ways(function: &Function, op: &Op) -> Vec<BlockId> {
         let mut seen = HashSet::new();
         function.for_each_target(op, |target| ways.extend(seen.insert(target).then_some(target)));
     }
+    // A counter may need a register that a landing pad does not have.
+    ways.retain(|&way| !function.blocks[way].is_unwinding);
     if ways.len() > 1 { ways } else { Vec::new() }
 }
 

@@ -169,6 +169,9 @@ pub struct Block {
     pub starts_hot_loop: bool,
     /// It heads a loop that only runs where a faster form of that loop cannot.
     pub starts_fallback: bool,
+    /// It runs only for an exception, and uses no value of the rest of the function. If it has a symbol, it is the
+    /// landing pad, where the unwinder may go on from any call but that of [`RESUME_UNWINDING`].
+    pub is_unwinding: bool,
 }
 
 /// How often control goes to `target`, in proportion to the other ways out of the same block.
@@ -379,6 +382,8 @@ fn write_in_order<S: serde::Serializer>(
 }
 
 pub type RoutineName = &'static str;
+
+pub const RESUME_UNWINDING: RoutineName = "_Unwind_Resume";
 
 /// Few functions call a helper before they are legalised, so little is leaked.
 fn read_routine_name<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<RoutineName, D::Error> {

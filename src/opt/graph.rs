@@ -275,7 +275,8 @@ impl Graph {
             return;
         }
         for labelled in (0..self.blocks.len()).map(BlockId::new) {
-            if let Some(symbol) = self.function.blocks[labelled].symbol.take() {
+            let described = &mut self.function.blocks[labelled];
+            if let Some(symbol) = described.symbol.take_if(|_| !described.is_unwinding) {
                 let door = self.new_block_before(labelled);
                 self.function.blocks[door].symbol = Some(symbol);
             }

@@ -239,6 +239,11 @@ impl Target {
         matches!(self.system, System::Ape | System::Cosmo)
     }
 
+    /// Whether an unwinder can find a program's tables.
+    pub fn can_unwind(self) -> bool {
+        self.is_linux() && !self.is_portable()
+    }
+
     pub fn has_builtin_libc(self) -> bool {
         matches!(self.system, System::LinuxTc | System::Ape)
     }

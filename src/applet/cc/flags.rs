@@ -206,7 +206,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fstack-clash-protection", "on x86, touch each page as the stack grows", |s, _| set(&mut s.protection.probes_stack, true)),
         flag("-fno-stack-clash-protection", "do not", |s, _| set(&mut s.protection.probes_stack, false)),
         flag("-fcf-protection*", "on x86, suit CET: =branch, =return, =full or =none", Settings::protect_flow),
-        flag("-fexceptions", "let exceptions pass through; refuses the attribute 'cleanup'", |s, _| set(&mut s.compiling.front.has_exceptions, true)),
+        flag("-fexceptions", "let exceptions pass through, and run each 'cleanup' on their way", |s, _| set(&mut s.compiling.front.has_exceptions, true)),
         flag("-fno-exceptions", "do not", |s, _| set(&mut s.compiling.front.has_exceptions, false)),
         flag("-mfpmath=*", "on i386, compute floats with 387 or, given -msse2, with sse", |s, name| set(&mut s.compiling.float_unit, Some(name.into()))),
         flag("-mstack-protector-guard=global", "check against __stack_chk_guard", |s, _| set(&mut s.compiling.front.has_global_guard, Some(true))),

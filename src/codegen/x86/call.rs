@@ -12,6 +12,7 @@ use crate::codegen::abi::Location;
 use crate::codegen::address::{Addressing, Base, Memory};
 use crate::codegen::analysis::Features;
 use crate::codegen::call::{Carried, Locations, Site};
+use crate::codegen::call_sites::is_resuming;
 use crate::codegen::memory::Moves;
 use crate::codegen::mir::{Flow, FrameOffset, Role, VReg};
 use crate::codegen::operations::{Calls, FORBIDDEN_BY_CALLER};
@@ -61,6 +62,14 @@ pub fn is_microsoft(signature: &Signature) -> bool {
 /// C libraries keep the stack protector's secret this many words into a thread's control block.
 const THREAD_GUARD: u32 = 5;
 
+impl Selector<'_> {
+    fn find_got(&mut self) -> VReg {
+        let got = self.write_word(Role::Def, self.registers.general);
+        self.push(Instruction::FindGot);
+        got
+    }
+}
+
 impl Calls for Selector<'_> {
     fn enter(&mut self) {
         self.machine.got = None;
@@ -92,8 +101,7 @@ impl Calls for Selector<'_> {
         }
         self.machine.entry.result_address = self.receive_parameters(assigner.result.hidden(), &locations);
         if !self.is_64_bit() && self.options.position != Position::Fixed {
-            self.machine.got = Some(self.write_word(Role::Def, self.registers.general));
-            self.push(Instruction::FindGot);
+            self.machine.got = Some(self.find_got());
             self.frame.needs_pointer = true;
         }
     }
@@ -449,7 +457,12 @@ impl Selector<'_> {
             }
         };
         // i386's procedure linkage table finds the global offset table in `ebx`.
-        carried.extend(self.machine.got.filter(|_| !is_direct).map(|got| (got, BX)));
+        let got = match self.machine.got.filter(|_| !is_direct) {
+            // At a landing pad, the one from the entry may be lost.
+            Some(_) if is_resuming(callee) => Some(self.find_got()),
+            got => got,
+        };
+        carried.extend(got.map(|got| (got, BX)));
         self.demand(carried);
         let modifier = if is_direct { Modifier::None } else { Modifier::Plt };
         match (target, callee) {

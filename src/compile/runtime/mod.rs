@@ -138,7 +138,10 @@ impl Library {
             if self.target.system == System::Uefi && path.starts_with("helpers/") {
                 library.target.system = System::None;
             }
-            (path, compile(path, text, &library.options(if is_glue { Goal::Size } else { Goal::Speed })))
+            let mut options = library.options(if is_glue { Goal::Size } else { Goal::Speed });
+            // The unwinder starts from its own frame.
+            options.back.unwind_tables |= path == "helpers/unwind.c" && self.target.can_unwind();
+            (path, compile(path, text, &options))
         });
         let mut members = Vec::new();
         let mut helpers = Vec::new();

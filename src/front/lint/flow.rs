@@ -90,7 +90,7 @@ impl<'a, 's> Flow<'a, 's> {
 
     fn statement(&mut self, statement: StmtId) {
         self.descend(|this| match this.body.stmts[statement] {
-            Stmt::Empty | Stmt::Preset(_) => {}
+            Stmt::Empty | Stmt::Preset(_) | Stmt::EnterGuard(_) => {}
             Stmt::Expr(expr) => this.effect(expr),
             Stmt::Block { statements, .. } => {
                 for statement in this.body.list(statements) {

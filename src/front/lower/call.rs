@@ -61,6 +61,8 @@ impl Builder<'_> {
         let result = self.emit(Op::Call(id), scalar_type(call.signature.result));
         if call.never_returns {
             self.terminate(Op::Unreachable);
+        } else if call.returns_twice {
+            self.restate_cleanups();
         }
         result
     }

@@ -11,6 +11,7 @@ mod call;
 mod checked;
 mod condition;
 mod expression;
+mod landing_pad;
 mod memory;
 mod neon;
 mod scope_exit;
@@ -109,6 +110,7 @@ impl Lowerer {
         };
         let entry = builder.new_block();
         builder.open(entry);
+        let landing_pad = body.head.landing_pad.map(|pad| (pad, builder.prepare_landing_pad(pad)));
         if let Some(prologue) = body.head.prologue {
             builder.statement(prologue);
         }
@@ -118,6 +120,9 @@ impl Lowerer {
         builder.terminate(Op::Return(None));
         builder.place_shared_guards(None);
         builder.place_dropped_labels();
+        if let Some((pad, block)) = landing_pad {
+            builder.place_landing_pad(pad, block);
+        }
         if let Some(fault) = builder.fault {
             return Err(fault);
         }

@@ -40,6 +40,8 @@ struct SharedGuard {
 
 #[derive(Default)]
 pub struct SharedExits {
+    /// The innermost guard with a record, around the statement that is being lowered.
+    pub innermost: Option<GuardId>,
     /// The guards that jumps lead to, and whose code has yet to be placed.
     waiting: BTreeMap<GuardId, SharedGuard>,
     /// Holds the number of the destination while guards run.
@@ -54,7 +56,7 @@ impl Builder<'_> {
     pub(super) fn leave_guards(&mut self, from: Option<GuardId>, to: Option<GuardId>) {
         let body = self.body;
         for guard in body.guards_left(from, to) {
-            self.effect(body.guards[guard].action);
+            self.run_guard(guard);
         }
     }
 
@@ -138,7 +140,7 @@ impl Builder<'_> {
         let body = self.body;
         let parent = body.guards[guard].parent;
         self.label(shared.block);
-        self.effect(body.guards[guard].action);
+        self.run_guard(guard);
         if !self.is_live() {
             return;
         }

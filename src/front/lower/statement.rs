@@ -15,9 +15,11 @@ impl Builder<'_> {
             Stmt::Expr(expr) | Stmt::Preset(expr) => self.effect(expr),
             Stmt::Block { statements, slots, inner, outer } => {
                 let start = self.position();
+                let innermost = self.exits.innermost;
                 for statement in body.list(statements) {
                     self.statement(statement);
                 }
+                self.exits.innermost = innermost;
                 self.leave_guards(inner, outer);
                 self.place_shared_guards(outer);
                 let live = start..self.position();
@@ -35,7 +37,13 @@ impl Builder<'_> {
                 self.statement(cases);
                 self.label(body.switches[switch].exit.into());
             }
-            Stmt::Label(label) => self.label(label.into()),
+            Stmt::EnterGuard(guard) => self.enter_guard(guard),
+            Stmt::Label(label) => {
+                self.label(label.into());
+                if body.labels[label].is_entered_from_outside || body.labels[label].symbol.is_some() {
+                    self.restate_cleanups();
+                }
+            }
             Stmt::Goto { label, from } => {
                 self.reach_end(statement);
                 self.exit_to_label(label, from);

@@ -159,11 +159,6 @@ impl Parser<'_, '_> {
             Effect::Protection(is_protected) => into.is_protected = Some(is_protected),
             Effect::Constructor => into.constructor = Some(self.priority(name.loc)?),
             Effect::Destructor => into.destructor = Some(self.priority(name.loc)?),
-            Effect::Cleanup if self.sema.options.has_exceptions => {
-                return self
-                    .sema
-                    .fail(name.loc, "tc runs no 'cleanup' for an exception; compile without '-fexceptions'");
-            }
             Effect::Cleanup => into.cleanup = Some(self.parenthesized(Self::assignment_expression)?),
             Effect::Complaint { is_error } => {
                 let message = self.parenthesized(Self::string_as_name)?;

@@ -230,6 +230,9 @@ impl Definer<'_, '_> {
             Standard::C17 => self.define(&["__STDC_VERSION__"], "201710L"),
             Standard::C23 => self.define(&["__STDC_VERSION__"], "202311L"),
         }
+        if options.has_exceptions && options.target.can_unwind() {
+            self.flags(&["__EXCEPTIONS"]);
+        }
         self.flags(&[if options.is_optimizing { "__OPTIMIZE__" } else { "__NO_INLINE__" }]);
         if options.favors_size {
             self.flags(&["__OPTIMIZE_SIZE__"]);

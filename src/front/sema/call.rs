@@ -88,6 +88,7 @@ impl Sema<'_> {
             arguments: start..self.body.arguments.len() as u32,
             result: result.class().is_aggregate().then(|| self.new_slot(result)),
             never_returns: marks.contains(Marks::NO_RETURN),
+            returns_twice: marks.contains(Marks::RETURNS_TWICE),
             missing_extensions,
         };
         let call = CallId::push(&mut self.body.calls, call);

@@ -3,6 +3,7 @@
 use super::call::Arguments;
 use super::declarator::Declarator;
 use super::function::UnsetVariable;
+use super::gnu::exceptions;
 use super::gnu::pinned::PinnedStatic;
 use super::gnu::{nested, preset, register};
 use super::jump::{self, GuardKind};
@@ -332,5 +333,8 @@ fn clean_up(sema: &mut Sema, name: Name, variable: ExprId, function: ExprId, loc
     let address = sema.address_of(variable, loc);
     let call = sema.call_with(function, Arguments::from_slice(&[address]), loc)?;
     jump::add_guard(sema, call, GuardKind::Cleanup);
+    if sema.options.has_exceptions {
+        exceptions::record_cleanup(sema, call, loc)?;
+    }
     Ok(())
 }

@@ -96,7 +96,7 @@ pub fn add_guard(sema: &mut Sema, action: ExprId, kind: GuardKind) {
     let jumps = &mut sema.function.jumps;
     jumps.guard_kinds.resize(sema.body.guards.len(), GuardKind::Cleanup);
     jumps.guard_kinds.push(kind);
-    jumps.guard = Some(GuardId::push(&mut sema.body.guards, Guard { parent: jumps.guard, action }));
+    jumps.guard = Some(GuardId::push(&mut sema.body.guards, Guard { parent: jumps.guard, action, record: None }));
 }
 
 /// Memory from `alloca` lasts until the function returns, so the arrays now in scope cannot be freed before that.
@@ -311,7 +311,11 @@ pub fn check_entry(sema: &mut Sema, label: LabelId, from: Option<GuardId>, loc: 
         }
         GuardKind::StatementExpression => Some("this jumps into a statement expression"),
     };
-    let complaint = sema.body.guards_left(sema.body.labels[label].guard, from).find_map(complaint);
+    let entered = || sema.body.guards_left(sema.body.labels[label].guard, from);
+    let complaint = entered().find_map(complaint);
+    if entered().next().is_some() {
+        sema.body.labels[label].is_entered_from_outside = true;
+    }
     if let Some(complaint) = complaint {
         sema.error(loc, complaint);
     }

@@ -191,8 +191,9 @@ variants! { Guard:
 }
 
 // What follows a block's label.
-record! { Block { symbol, frequency, starts_hot_loop, starts_fallback } =>
-    [("symbol" symbol) ("frequency" frequency) ("hot_loop" starts_hot_loop) ("fallback" starts_fallback)]
+record! { Block { symbol, frequency, starts_hot_loop, starts_fallback, is_unwinding } =>
+    [("symbol" symbol) ("frequency" frequency) ("hot_loop" starts_hot_loop) ("fallback" starts_fallback)
+     ("unwinding" is_unwinding)]
 }
 
 variants! { Holds:

@@ -60,6 +60,7 @@ pub const AARCH64: Dialect = Dialect {
         r#"register void *top __asm__("x9") = stack;
         __asm__("mov x16, %2; mov x29, %0; mov sp, %1; br x16" : : "r"(frame), "r"(top), "r"(place) : "memory");"#
     ),
+    exception_register: "x0",
     clear_cache: clear_cache!(
         r#"void __tc_clear_cache(void *, void *) __asm__("__clear_cache"); __tc_clear_cache(start, end);"#
     ),

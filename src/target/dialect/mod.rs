@@ -99,6 +99,8 @@ pub struct Dialect {
     /// Runs at the start of a closure: puts its own address in the static chain register, and enters the function.
     pub trampoline: &'static str,
     pub long_jump: &'static str,
+    /// Where a landing pad finds its exception.
+    pub exception_register: &'static str,
     pub clear_cache: &'static str,
     pub code_address: &'static str,
     /// `REGISTER` stands for the register's name in this template.
@@ -127,6 +129,7 @@ impl Dialect {
         memory_constraints: b"moV<>",
         trampoline: "",
         long_jump: "",
+        exception_register: "",
         clear_cache: "",
         code_address: "",
         write_register: "",

@@ -14,6 +14,7 @@ pub const RV64: Dialect = Dialect {
         __asm__("mv s0, %0; mv sp, %1; jr %2" : : "r"(frame), "r"(top), "r"(to) : "memory");"#
     ),
     // `fence.i`
+    exception_register: "a0",
     clear_cache: clear_cache!(r#"__asm__(".insn i 0x0f, 1, zero, zero, 0" : : : "memory");"#),
     code_address: code_address!("auipc %0, 0"),
     write_register: write_register!("mv %0, %1"),

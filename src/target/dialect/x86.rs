@@ -99,6 +99,7 @@ pub const X86_64: Dialect = Dialect {
     long_jump: long_jump!(
         r#"__asm__("mov %0, %%rbp; mov %1, %%rsp; jmp *%2" : : "a"(frame), "c"(stack), "d"(place) : "memory");"#
     ),
+    exception_register: "ax",
     clear_cache: clear_cache!(""),
     code_address: code_address!("lea 0(%%rip), %0"),
     write_register: write_register!("mov %1, %0"),

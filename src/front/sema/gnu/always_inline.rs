@@ -54,11 +54,12 @@ fn check_inlinable(sema: &mut Sema, body: &Body) {
         body.exprs.iter().any(|expr| matches!(expr.kind, ExprKind::Intrinsic(intrinsic) if is_wanted(intrinsic)))
     };
     let is_fixed = body.head.calls_returns_twice
+        || body.head.landing_pad.is_some()
         || body.labels.iter().any(|label| label.symbol.is_some())
         || body.head.signature.named.is_some() && has(|it| matches!(it, Intrinsic::VaStart(_)));
     if is_fixed && has(|it| matches!(it, Intrinsic::ReturnAddress(_))) {
         let message = "this 'always_inline' function asks for a return address, but cannot be inlined: \
-            it uses 'setjmp', 'va_start' or the address of a label";
+            it uses 'setjmp', 'va_start', the address of a label, or 'cleanup' under '-fexceptions'";
         sema.error(body.head.loc, message);
     }
 }

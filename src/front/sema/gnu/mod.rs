@@ -3,6 +3,7 @@
 pub mod always_inline;
 pub mod asm;
 pub mod boundary;
+pub mod exceptions;
 pub mod features;
 pub mod label_values;
 pub mod late;

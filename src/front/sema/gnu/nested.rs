@@ -67,7 +67,7 @@ pub fn start(sema: &Sema) -> Start {
 }
 
 /// Room that lasts as long as the function runs.
-fn lasting_words(sema: &mut Sema, count: u64) -> SlotId {
+pub fn lasting_words(sema: &mut Sema, count: u64) -> SlotId {
     let word = sema.void_pointer();
     let ty = sema.types.array_of(word, Length::Known(count));
     sema.new_slot(ty);
