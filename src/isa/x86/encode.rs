@@ -283,7 +283,9 @@ impl<'a> Instruction<'a> {
         if form.prefix == WAIT {
             out.push(WAIT);
         }
-        self.write_legacy_prefixes(parts.segment, resizes_operand, resizes_address, out);
+        // In `rep xcryptecb`, the prefix is part of the opcode.
+        let prefixes = if form.prefix == 0xf3 { self.prefixes - Prefixes::REP } else { self.prefixes };
+        Self { prefixes, ..*self }.write_legacy_prefixes(parts.segment, resizes_operand, resizes_address, out);
     }
 
     /// Writes the prefixes that were asked for, with no instruction after them.
