@@ -364,6 +364,33 @@ fn a_script_may_name_dynamic_relocations_by_their_sections() {
     assert_eq!(count, "links\n2\n");
 }
 
+/// As that of U-Boot does, whose start-up code also needs them in the order of their addresses.
+#[test]
+fn a_script_may_set_some_dynamic_relocations_apart() {
+    let scratch = Scratch::new();
+    let section = |name: &str| format!(".section {name}, \"aw\"; 1: .quad 1b, 1b + 8\n");
+    scratch.write("a.s", [".data.late", ".data.runtime", ".data.early"].map(section).concat()).run("as a.s -o a.o");
+    let tables = ".runtime : { *(.rela*.runtime) } .rela.dyn : { *(.rela*) }";
+    scratch.write("a.ld", format!("SECTIONS {{ .data : {{ *(.data.early) *(.data*) }} {tables} }}"));
+    let listing =
+        "readelf -Wr a.out | awk '/RELATIVE/ { print $1 } /^Rel/ { print $3 }'; readelf -d a.out | grep RELASZ";
+    assert!(compare(&scratch, "-shared -T a.ld a.o", listing).contains(".runtime"));
+}
+
+#[test]
+fn unwind_tables_that_a_script_does_not_place_are_garbage() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "void _start(void) {}").write("a.ld", "SECTIONS { .text : { *(.text) } }").run("gcc -c a.c");
+    assert_eq!(compare(&scratch, "--gc-sections -T a.ld a.o", "readelf -S a.out | sed -n /eh_frame/p"), "links\n");
+}
+
+#[test]
+fn a_thin_archive_may_have_a_name_of_fifteen_bytes() {
+    let scratch = Scratch::new();
+    scratch.write("a.s", ".globl _start; _start: nop\n").run("as a.s -o fifteen_bytes.o; ar rcT a.a fifteen_bytes.o");
+    assert_eq!(compare(&scratch, "--whole-archive a.a", "nm a.out | grep -c ' _start'"), "links\n1\n");
+}
+
 /// glibc finds the objects of its loader in the map, and edits the built-in script.
 #[test]
 fn what_glibc_reads_is_as_gnu_ld_writes_it() {

@@ -118,7 +118,9 @@ impl<'a> Archive<'a> {
         let (mut name, size) = self.header(offset.0)?;
         let mut data = (self.storage == Storage::Inline).then(|| self.data(offset.0, size)).transpose()?;
         let next = offset.0 + HEADER_SIZE + data.map_or(0, <[u8]>::len).next_multiple_of(2);
-        if let Some(start) = name.strip_prefix(b"/").and_then(decimal) {
+        // In a thin archive, GNU ar may leave the end of a short name in the field's last byte.
+        let reference = name.strip_prefix(b"/").map(|rest| rest.strip_suffix(b"/").unwrap_or(rest));
+        if let Some(start) = reference.and_then(decimal) {
             let rest = self.long_names.get(start..).context("a member's name lies outside the table of names")?;
             name = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
         } else if let (Some(length), Some(both)) = (name.strip_prefix(b"#1/").and_then(decimal), data) {

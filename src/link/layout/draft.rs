@@ -12,6 +12,23 @@ use crate::object::elf::names::*;
 pub struct Draft {
     pub(super) outputs: Vec<OutputSection>,
     pub(super) steps: Vec<Step>,
+    /// In the order of their rules.
+    matchers: Vec<Matcher>,
+}
+
+/// The patterns that could take a table of relocations.
+pub struct RelocationRules<'a> {
+    prefix: &'static [u8],
+    matchers: Vec<&'a Matcher>,
+    /// Where the main table goes.
+    usual: Option<OutputId>,
+}
+
+/// Where a table of relocations goes.
+pub struct Destination {
+    pub name: Vec<u8>,
+    pub rule: u32,
+    pub output: OutputId,
 }
 
 /// One pattern for the names of sections, with where the sections go that its rule takes.
@@ -26,7 +43,7 @@ struct Matcher {
 impl Draft {
     /// Gives each section the first rule that takes it, and that rule's output section.
     pub fn new(program: &mut Program) -> Self {
-        let mut draft = Self { outputs: Vec::new(), steps: Vec::new() };
+        let mut draft = Self { outputs: Vec::new(), steps: Vec::new(), matchers: Vec::new() };
         let mut matchers = Vec::new();
         for command in &program.script.commands {
             match command {
@@ -46,11 +63,32 @@ impl Draft {
         matchers.sort_by_key(|matcher| matcher.rule.number);
         name_dynamic_relocations(program, &matchers);
         match_sections(program, &matchers);
-        draft
+        Self { matchers, ..draft }
+    }
+
+    pub fn relocation_rules(&self, program: &Program) -> RelocationRules<'_> {
+        let main = &program.sections[program.synthetic.id(Synthetic::Relocations)];
+        let prefix: &[u8] = if main.kind == SHT_RELA { b".rela" } else { b".rel" };
+        let names_relocations = |matcher: &&Matcher| matcher.glob.text().starts_with(b".rel");
+        RelocationRules {
+            prefix,
+            matchers: self.matchers.iter().filter(names_relocations).collect(),
+            usual: main.output,
+        }
     }
 
     pub fn find(&self, name: &[u8]) -> Option<OutputId> {
         self.outputs.iter().position(|output| output.name == name).map(OutputId::new)
+    }
+}
+
+impl RelocationRules<'_> {
+    /// For the relocations of the section with this name, unless they go with the main table.
+    pub fn destination(&self, relocated: &[u8]) -> Option<Destination> {
+        let name = [self.prefix, relocated].concat();
+        let matcher = self.matchers.iter().find(|matcher| matcher.glob.matches(&name))?;
+        let output = matcher.output.filter(|&output| Some(output) != self.usual)?;
+        Some(Destination { name, rule: matcher.rule.number, output })
     }
 }
 

@@ -1,6 +1,8 @@
 //! `.dynamic`, the list in which the loader finds all its other tables. Which entries it has is known once the output
 //! sections have their members, and the entries' values once they have addresses.
 
+use std::ops::Range;
+
 use super::Layout;
 use crate::link::scan::dynamic::Dynamic;
 use crate::link::scan::tables::Tables;
@@ -69,18 +71,18 @@ fn add_tables(entries: &mut Entries, program: &Program, tables: &Tables, dynamic
     };
     let entry_size = |which| program.sections[program.synthetic.id(which)].entry_size;
     let of_plt_relocations = [(DT_PLTRELSZ, program.size_of(Synthetic::PltRelocations)), (DT_PLTREL, table_tag)];
-    let of_relocations = [
-        (size_tag, program.size_of(Synthetic::Relocations)),
-        (entry_tag, entry_size(Synthetic::Relocations)),
-        (count_tag, tables.relative_count),
-    ];
     entries.add_table(program, Synthetic::Hash, DT_HASH, &[]);
     entries.add_table(program, Synthetic::GnuHash, DT_GNU_HASH, &[]);
     entries.add_table(program, Synthetic::Strings, DT_STRTAB, &[(DT_STRSZ, program.size_of(Synthetic::Strings))]);
     entries.add_table(program, Synthetic::Symbols, DT_SYMTAB, &[(DT_SYMENT, entry_size(Synthetic::Symbols))]);
     entries.add_table(program, Synthetic::GotPlt, DT_PLTGOT, &[]);
     entries.add_table(program, Synthetic::PltRelocations, DT_JMPREL, &of_plt_relocations);
-    entries.add_table(program, Synthetic::Relocations, table_tag, &of_relocations);
+    if let Some(span) = relocation_span(program, tables) {
+        entries.add(table_tag, span.start);
+        entries.add(size_tag, span.end - span.start);
+        entries.add(entry_tag, entry_size(Synthetic::Relocations));
+        entries.add(count_tag, if tables.side_tables.is_empty() { tables.relative_count } else { 0 });
+    }
     let packed = Synthetic::PackedRelocations;
     entries.add_table(
         program,
@@ -96,6 +98,15 @@ fn add_tables(entries: &mut Entries, program: &Program, tables: &Tables, dynamic
         &[(DT_VERDEFNUM, dynamic.definition_count.into())],
     );
     entries.add_table(program, Synthetic::VersionNeeds, DT_VERNEED, &[(DT_VERNEEDNUM, dynamic.need_count.into())]);
+}
+
+/// As GNU ld does, this takes it that a script puts the tables one after another.
+fn relocation_span(program: &Program, tables: &Tables) -> Option<Range<u64>> {
+    let main = program.home_of(Synthetic::Relocations).map(|_| program.synthetic.id(Synthetic::Relocations));
+    let ids = tables.side_tables.iter().copied().chain(main);
+    let sections = ids.map(|id| &program.sections[id]);
+    let start = sections.clone().map(|section| section.address).min()?;
+    Some(start..start + sections.map(|section| section.size).sum::<u64>())
 }
 
 fn add_flags(entries: &mut Entries, program: &Program, tables: &Tables) {

@@ -49,12 +49,23 @@ impl<'p> Live<'p> {
 
 /// Collects the garbage if that is asked for, and drops the unwind records of all dead code.
 fn drop_unused(program: &mut Program) -> Result<Frames> {
+    drop_unplaced_frames(program);
     let records = FrameRecords::split(program)?;
     if program.options.collects_garbage {
         collect_garbage(program, &records);
     }
     forget_dead_definitions(program);
     Ok(records.prune(program))
+}
+
+/// As in GNU ld, unwind tables are garbage if the script has no place for them. A ROM has no room to spare.
+fn drop_unplaced_frames(program: &mut Program) {
+    let options = &program.options;
+    if options.collects_garbage && !options.is_partial() && !options.has_frame_header {
+        for section in program.sections.iter_mut().filter(|it| it.rule.is_none() && it.name == b".eh_frame") {
+            section.is_live = false;
+        }
+    }
 }
 
 fn forget_dead_definitions(program: &mut Program) {

@@ -128,6 +128,10 @@ fn fill_synthetic_sections(placed: &mut Placed) {
     let Placed { program, layout, frames, tables, dynamic } = placed;
     let relocations = tables.relocations(program, layout.tls);
     fill(program, Synthetic::Relocations, |program| dynamic.encode_relocations(program.arch, &relocations.general));
+    for &table in &tables.side_tables {
+        let data = dynamic.encode_relocations(program.arch, &tables.relocations_in(table, program));
+        program.sections[table].set_data(data);
+    }
     fill(program, Synthetic::PltRelocations, |program| dynamic.encode_relocations(program.arch, &relocations.of_plt));
     fill(program, Synthetic::PackedRelocations, |program| tables.packed.contents(program));
     fill(program, Synthetic::Symbols, |program| dynamic_symbol_table(program, layout, dynamic));

@@ -6,6 +6,7 @@ mod hash;
 mod packed;
 pub mod plt;
 mod scanner;
+mod side_tables;
 pub mod tables;
 mod versions;
 
@@ -42,7 +43,7 @@ impl<'p> Scanned<'p> {
             let (needs, Findings { sites, faults, uses_got_base }) = scan_relocations(program);
             needs.for_each(|symbol, need| tables.provide(program, symbol, need));
             report_faults(program, faults)?;
-            tables.add_sites(program, sites);
+            tables.add_sites(program, sites, &draft);
             tables.finish(program, uses_got_base);
             if program.options.has_frame_header {
                 program.synthetic_mut(Synthetic::FrameHeader).size = frames.header_size();

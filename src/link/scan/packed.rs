@@ -32,7 +32,11 @@ impl PackedRelocations {
             let is_relative = site.fixup == Fixup::Moved
                 && moving_kind(program, &program.symbols[site.relocation.symbol]) == program.arch.dynamic.relative;
             let is_aligned = section.align >= word && site.relocation.offset.is_multiple_of(word);
-            is_relative && is_aligned && section.flags & SHF_WRITE != 0 && !section.is_code()
+            is_relative
+                && is_aligned
+                && site.side_table.is_none()
+                && section.flags & SHF_WRITE != 0
+                && !section.is_code()
         };
         let mut places: Vec<_> =
             sites.extract_if(.., fits).map(|site| (site.section, site.relocation.offset)).collect();

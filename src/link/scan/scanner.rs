@@ -313,7 +313,7 @@ impl<'p> Scanner<'p> {
         if !self.is_writable && self.program.options.text_relocations == Policy::Refuse {
             return Err(Problem::TextRelocation);
         }
-        self.found.sites.push(DynamicSite { section: self.section, relocation: *relocation, fixup });
+        self.found.sites.push(DynamicSite { section: self.section, relocation: *relocation, fixup, side_table: None });
         // REL formats keep the addend in the field.
         let is_blanked = self.program.options.blanks_dynamic_sites
             && self.program.arch.machine().relocation_format() == RelocationFormat::Rela;

@@ -5,8 +5,10 @@ use super::got::{Got, GotWord, TlsOrigins, moving_kind};
 use super::packed::PackedRelocations;
 use super::plt::Plt;
 use super::scanner::Need;
+use super::side_tables::make_side_tables;
 use crate::diag::text;
 use crate::link::arch::{Architecture, Slot};
+use crate::link::layout::draft::Draft;
 use crate::link::library::bind;
 use crate::link::symbol::{Definition, NULL, Traits};
 use crate::link::{Policy, Program, Synthetic};
@@ -21,6 +23,7 @@ pub struct Tables {
     pub sites: Vec<DynamicSite>,
     /// The sites that are not in that list.
     pub packed: PackedRelocations,
+    pub side_tables: Vec<SectionId>,
     pub has_text_relocations: bool,
     /// How many dynamic relocations only add the image's address.
     pub relative_count: u64,
@@ -31,6 +34,8 @@ pub struct DynamicSite {
     pub section: SectionId,
     pub relocation: Relocation,
     pub fixup: Fixup,
+    /// Set if its relocation is not in the main table.
+    pub side_table: Option<SectionId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,6 +61,7 @@ impl Tables {
             copies: Vec::new(),
             sites: Vec::new(),
             packed: PackedRelocations::default(),
+            side_tables: Vec::new(),
             has_text_relocations: false,
             relative_count: 0,
         }
@@ -86,7 +92,7 @@ impl Tables {
         }
     }
 
-    pub(super) fn add_sites(&mut self, program: &mut Program, sites: Vec<DynamicSite>) {
+    pub(super) fn add_sites(&mut self, program: &mut Program, sites: Vec<DynamicSite>, draft: &Draft) {
         for site in sites.iter().filter(|site| site.fixup != Fixup::Moved) {
             program.symbols[site.relocation.symbol].traits |= Traits::IMPORTED;
         }
@@ -100,6 +106,7 @@ impl Tables {
             }
         }
         self.sites = sites;
+        self.side_tables = make_side_tables(&mut self.sites, program, draft);
         self.packed = PackedRelocations::take_from(&mut self.sites, program);
         program.synthetic_mut(Synthetic::PackedRelocations).size = self.packed.size(program);
     }
@@ -157,18 +164,11 @@ impl Tables {
                 add(got + index * program.arch.word_size(), kind, symbol, addend);
             }
         }
-        for &DynamicSite { section, relocation, fixup } in &self.sites {
-            let address = program.sections[section].address + relocation.offset;
-            match fixup {
-                Fixup::Moved => {
-                    let kind = moving_kind(program, &program.symbols[relocation.symbol]);
-                    add(address, kind, NULL, program.target_address(relocation));
-                }
-                Fixup::Symbolic(kind) => add(address, kind, relocation.symbol, relocation.addend as u64),
-            }
-        }
         for &id in &self.copies {
             add(program.symbols[id].address, kinds.copy, id, 0);
+        }
+        for site in self.sites.iter().filter(|site| site.side_table.is_none()) {
+            visit(site.for_loader(program));
         }
     }
 
@@ -178,10 +178,40 @@ impl Tables {
             let table = if belongs_to_plt(program.arch, &relocation) { &mut all.of_plt } else { &mut all.general };
             table.push(relocation);
         });
-        // The loader has a fast loop for leading relative ones, and remembers the last symbol that it looked up.
-        all.general.sort_by_key(|relocation| (relocation.kind != program.arch.dynamic.relative, relocation.symbol));
+        sort_for_loader(&mut all.general, program.arch);
         all
     }
+
+    pub fn relocations_in(&self, side_table: SectionId, program: &Program) -> Vec<Relocation> {
+        let sites = self.sites.iter().filter(|site| site.side_table == Some(side_table));
+        let mut all: Vec<_> = sites.map(|site| site.for_loader(program)).collect();
+        sort_for_loader(&mut all, program.arch);
+        all
+    }
+}
+
+impl DynamicSite {
+    fn for_loader(&self, program: &Program) -> Relocation {
+        let relocation = self.relocation;
+        let offset = program.sections[self.section].address + relocation.offset;
+        match self.fixup {
+            Fixup::Moved => {
+                let kind = moving_kind(program, &program.symbols[relocation.symbol]);
+                Relocation { offset, kind, symbol: NULL, addend: program.target_address(relocation) as i64 }
+            }
+            Fixup::Symbolic(kind) => Relocation { offset, kind, ..relocation },
+        }
+    }
+
+    pub(super) fn belongs_to_plt(&self, program: &Program) -> bool {
+        belongs_to_plt(program.arch, &self.for_loader(program))
+    }
+}
+
+/// The loader has a fast loop for leading relative ones, and remembers the last symbol that it looked up.
+/// U-Boot passes over one whose address is below that of the one before.
+fn sort_for_loader(relocations: &mut [Relocation], arch: &Architecture) {
+    relocations.sort_by_key(|it| (it.kind != arch.dynamic.relative, it.symbol, it.offset));
 }
 
 /// The PLT's table is applied last. The resolvers of indirect functions may use anything else, so they go there too.

@@ -28,6 +28,12 @@ impl Glob {
         }
     }
 
+    /// As it is written, less the `*` that ends a prefix.
+    pub fn text(self) -> &'static [u8] {
+        let (Self::Exact(text) | Self::Prefix(text) | Self::General(text)) = self;
+        text
+    }
+
     /// The start that all names which match the pattern share.
     pub fn head(self) -> Head {
         match self {
