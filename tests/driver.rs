@@ -132,7 +132,7 @@ fn bad_command_lines_are_refused() {
     let scratch = with_hello();
     for (arguments, message) in [
         ("-fopenmp hello.c", "unrecognized command-line option '-fopenmp'"),
-        ("-ftrapv hello.c", "does not support"),
+        ("-fstack-check hello.c", "does not support"),
         ("-std=c++11 hello.c", "tc knows C89"),
         ("--target=vax-bsd hello.c", "unknown target 'vax-bsd'"),
         ("hello.c -o", "missing argument"),

@@ -125,7 +125,7 @@ fn a_probed_stack_cannot_jump_its_guard() {
         "clash.c",
         r#"#include <pthread.h>
         #include <sys/mman.h>
-        enum { SIZE = 1 << 16 };
+        enum { SIZE = 1 << 17 };
         static void *fixed(void *n) { volatile char a[3 * SIZE / 2]; a[0] = 1; return 0; }
         static void *variable(void *n) { volatile char a[(long)n]; a[0] = 1; return 0; }
         int main(int count, char **words) {
@@ -139,10 +139,10 @@ fn a_probed_stack_cannot_jump_its_guard() {
             return pthread_join(thread, 0);
         }"#,
     );
-    for Machine { tc, runner, .. } in [X86_64, I386] {
+    for Machine { tc, runner, .. } in MACHINES {
         for level in ["-O0", "-O2"] {
             for (flag, statuses) in [("", "0\n0\n"), ("-fstack-clash-protection", "139\n139\n")] {
-                let run = format!("set +e; {runner} ./a.out; echo $?; {runner} ./a.out fixed; echo $?");
+                let run = format!("set +e; ulimit -c 0; {runner} ./a.out; echo $?; {runner} ./a.out fixed; echo $?");
                 assert_eq!(scratch.run(&format!("{tc} {level} {flag} clash.c; {run}")), statuses, "{tc} {level}");
             }
         }

@@ -27,17 +27,6 @@ static pair to_integer(Number number, int width, int is_signed) {
     return (pair)bits.high << 32 << 32 | bits.low;
 }
 
-#define PACKING(name, to, from, number)            \
-    HELPER to name(from value) {                   \
-        to result;                                 \
-        __tc_pack(FORMAT_##to, &result, (number)); \
-        return result;                             \
-    }
-
-#define BETWEEN(narrow, wide)                                                              \
-    PACKING(__extend##narrow##wide##2, wide, narrow, __tc_unpack(FORMAT_##narrow, &value)) \
-    PACKING(__trunc##wide##narrow##2, narrow, wide, __tc_unpack(FORMAT_##wide, &value))
-
 #define WITH_INTEGER(mode, integer, real)                                              \
     PACKING(__float##mode##real, real, integer, from_integer(value, value < 0))        \
     PACKING(__floatun##mode##real, real, unsigned integer, from_integer(value, 0))     \

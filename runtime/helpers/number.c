@@ -7,6 +7,7 @@ static const struct Layout {
     /* The bits below the exponent. Only the x87's format stores the leading one. */
     int stored_bits;
 } LAYOUTS[] = {
+    [BINARY16] = {11, 5, 10},
     [BINARY32] = {24, 8, 23},
     [BINARY64] = {53, 11, 52},
     [EXTENDED80] = {64, 15, 64},

@@ -16,11 +16,15 @@ typedef struct {
     Bits significand;
 } Number;
 
-typedef enum { BINARY32, BINARY64, EXTENDED80, BINARY128 } Format;
+typedef enum { BINARY16, BINARY32, BINARY64, EXTENDED80, BINARY128 } Format;
 
 /* libgcc's names for the types: each has its C type and its format. */
+#ifdef __FLT16_MAX__
+typedef _Float16 hf;
+#endif
 typedef float sf;
 typedef double df;
+#define FORMAT_hf BINARY16
 #define FORMAT_sf BINARY32
 #define FORMAT_df BINARY64
 #define FORMAT_xf EXTENDED80
@@ -99,3 +103,15 @@ static inline Bits shift_right_sticky(Bits bits, int count) {
     result.low |= !is_zero(count < 128 ? shift_left(bits, 128 - count) : bits);
     return result;
 }
+
+/* A routine that converts to a floating type, and the two between a pair of such types. */
+#define PACKING(name, to, from, number)            \
+    HELPER to name(from value) {                   \
+        to result;                                 \
+        __tc_pack(FORMAT_##to, &result, (number)); \
+        return result;                             \
+    }
+
+#define BETWEEN(narrow, wide)                                                              \
+    PACKING(__extend##narrow##wide##2, wide, narrow, __tc_unpack(FORMAT_##narrow, &value)) \
+    PACKING(__trunc##wide##narrow##2, narrow, wide, __tc_unpack(FORMAT_##wide, &value))

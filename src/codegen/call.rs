@@ -27,12 +27,15 @@ pub struct Site {
     temporary: Option<FrameOffset>,
 }
 
+/// A part of this size in a vector register is a `_Float16`, which moves by way of a general register.
+const HALF_SIZE: u8 = 2;
+
 /// The type that moves a part in a vector register.
 pub fn vector_type(part: Part) -> Type {
     match part.size {
         32 => Type::V256,
         16 => Type::V128,
-        8.. => Type::F64,
+        5.. => Type::F64,
         _ => Type::F32,
     }
 }
@@ -204,9 +207,15 @@ where
     /// Stores a part of the value at `to`, in the frame. An aggregate's slot has room for whole words.
     fn store_part(&mut self, to: Memory, part: Part, mut vreg: VReg, passing: Passing) {
         let to = to.plus(part.offset.into());
-        let is_vector = self.registers.vector.contains(part.reg);
+        let mut is_vector = self.registers.vector.contains(part.reg);
+        if is_vector && part.size == HALF_SIZE {
+            vreg = self.reinterpret(vreg, Type::I32);
+            is_vector = false;
+        }
         let ty = match passing {
             Passing::Scalar(ty, _) if ty.is_integer() && !self.is_double_word(ty) => ty,
+            // A wider store could run past the slot.
+            _ if part.size <= 2 && !part.offset.is_multiple_of(4) => Type::I16,
             _ if is_vector => vector_type(part),
             _ if part.size <= 4 => Type::I32,
             _ => self.abilities.word,
@@ -234,7 +243,7 @@ where
         let from = from.plus(part.offset.into());
         let is_vector = self.registers.vector.contains(part.reg);
         let widest = self.widest_access(from, align_at(align, part.offset.into()));
-        if is_vector && widest >= part.size.into() {
+        if is_vector && widest >= part.size.into() && part.size.is_multiple_of(4) {
             return self.load_register(from, vector_type(part), Sign::Unsigned);
         }
         if part.size > self.registers.word_size as u8 {
@@ -254,7 +263,11 @@ where
             }
             whole = Some(chunk);
         }
-        let whole = whole.expect("a part has bytes");
+        let mut whole = whole.expect("a part has bytes");
+        if is_vector && part.size == HALF_SIZE {
+            // RISC-V wants the rest of the register filled with ones, and the others do not look.
+            whole = self.with_constant(BinaryOp::Add, whole, !0xffff);
+        }
         if is_vector { self.reinterpret(whole, vector_type(part)) } else { whole }
     }
 

@@ -386,7 +386,7 @@ where
         self.select(function, attempt, &mut frame)?;
         if frame.makes_calls {
             // That is more than its own only if it realigns the stack.
-            frame.note_call(0, self.unit_options.stack_align);
+            frame.note_call(0, self.options.call_align);
         }
         let Self { options, registers, code, cfg, allocator, allocation, .. } = self;
         let outcome = match is_global {

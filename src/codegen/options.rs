@@ -44,8 +44,10 @@ pub struct Options {
     /// `-mregparm`
     pub register_parameters: u8,
     pub conventions: Conventions,
-    /// The stack's alignment at calls, in bytes: `-mpreferred-stack-boundary`.
+    /// The stack's alignment in bytes that a function may count on: `-mincoming-stack-boundary`.
     pub stack_align: u32,
+    /// That which it gives its own calls, which is no less: `-mpreferred-stack-boundary`.
+    pub call_align: u32,
     /// `-ffixed-REG`: those that the code leaves alone, from [`fixed_registers`](super::fixed_registers).
     pub fixed_registers: u64,
     /// Except on x86, data that may be unaligned is accessed byte by byte.
@@ -213,6 +215,7 @@ impl Options {
             register_parameters: 0,
             conventions: Conventions::empty(),
             stack_align: 16,
+            call_align: 16,
             fixed_registers: 0,
             aligns_strictly: !target.instruction_set().has_unaligned_access,
             keeps_frame_pointer: false,

@@ -42,6 +42,8 @@ pub struct Source {
     pub included_from: Loc,
     /// Warnings are silent in system headers.
     pub is_system: bool,
+    /// It is one of the headers that tc carries.
+    pub is_built_in: bool,
     line_marks: Vec<LineMark>,
     /// The last answer. Lines are mostly asked for in order, so counting goes on from there.
     counted: Cell<Counted>,
@@ -121,6 +123,19 @@ impl std::ops::IndexMut<SourceId> for Sources {
 }
 
 impl Sources {
+    /// A line for each text that another brought in, in order, with a dot for each level of nesting.
+    pub fn inclusion_tree(&self) -> String {
+        let mut tree = String::new();
+        for source in &self.sources {
+            let includer = |source: &Source| self.position(source.included_from).map(|at| at.source);
+            let depth = std::iter::successors(includer(source), |source| includer(source)).count();
+            if depth > 0 {
+                tree += &format!("{} {}\n", ".".repeat(depth), super::text(&source.name));
+            }
+        }
+        tree
+    }
+
     /// Registers a text, made [plain](file::plain_text). Returns `None` once all texts together pass 2 GiB.
     pub fn add(&mut self, name: &[u8], text: Arc<Bytes>, included_from: Loc) -> Option<SourceId> {
         let text = file::plain_text(&text).map_or(text, Arc::new);
@@ -132,6 +147,7 @@ impl Sources {
             start,
             included_from,
             is_system: false,
+            is_built_in: false,
             line_marks: Vec::new(),
             counted: Cell::default(),
             newlines: OnceCell::new(),

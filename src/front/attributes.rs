@@ -5,7 +5,7 @@ use crate::front::tree::ExprId;
 use crate::front::types::Class;
 use crate::ir::Checks;
 use crate::ir::{self, CallStyle, Convention, Role, Thunk, Visibility, Wiping};
-use crate::target::Features;
+use crate::target::{Features, System, Target};
 
 bitflags::bitflags! {
     /// The attributes that take no argument.
@@ -50,6 +50,9 @@ bitflags::bitflags! {
         const RETAINED = 1 << 27;
         /// `-ftrivial-auto-var-init` leaves it alone.
         const UNINITIALIZED = 1 << 28;
+        /// `ms_struct` and `gcc_struct`
+        const MICROSOFT_LAYOUT = 1 << 29;
+        const GNU_LAYOUT = 1 << 30;
     }
 }
 
@@ -71,6 +74,9 @@ pub struct Attributes {
     pub reason: Name,
     /// The options of `optimize`, with commas between them.
     pub optimize: Name,
+    /// The same for the names of `symver`, and the targets of `target_clones`.
+    pub versions: Name,
+    pub clones: Name,
     /// The arguments of `patchable_function_entry`.
     pub entry_nops: Option<(u16, u16)>,
     pub role: Option<Role>,
@@ -112,6 +118,9 @@ impl Attributes {
         if new.optimize != Name::NONE {
             self.optimize = new.optimize;
         }
+        if new.clones != Name::NONE {
+            self.clones = new.clones;
+        }
         self.entry_nops = new.entry_nops.or(self.entry_nops);
         self.role = new.role.or(self.role);
         self.branch_thunk = new.branch_thunk.or(self.branch_thunk);
@@ -134,6 +143,17 @@ impl Attributes {
         self.constructor = new.constructor.or(self.constructor);
         self.destructor = new.destructor.or(self.destructor);
     }
+
+    /// What `copy` takes from a function or object: as in gcc, nothing that affects linkage or inlining.
+    pub fn copied(&self) -> Self {
+        let of_linkage = Marks::WEAK | Marks::WEAK_REFERENCE | Marks::INDIRECT_FUNCTION | Marks::COMMON;
+        let of_inlining = Marks::ALWAYS_INLINE | Marks::GNU_INLINE | Marks::NEVER_INLINE | Marks::INLINE;
+        let of_one_declaration = Marks::DEPRECATED | Marks::UNAVAILABLE | Marks::CONSTEXPR;
+        let of_nesting = Marks::STANDS_ALONE | Marks::NEEDS_TRAMPOLINE;
+        let mut marks = self.marks - of_linkage - of_inlining - of_one_declaration - of_nesting;
+        marks.set(Marks::NEVER_INLINE, self.role.is_some());
+        Self { marks, alias: None, visibility: None, clones: Name::NONE, ..*self }
+    }
 }
 
 /// What an attribute does. The parser reads its arguments by this.
@@ -151,6 +171,9 @@ pub enum Effect {
     Constructor,
     Destructor,
     Cleanup,
+    Copy,
+    Version,
+    Clones,
     Format,
     AllocatedSize,
     Unsanitized,
@@ -196,6 +219,7 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         b"common" => Effect::Mark(Marks::COMMON),
         b"const" | b"pure" => Effect::Mark(Marks::PURE),
         b"constructor" => Effect::Constructor,
+        b"copy" => Effect::Copy,
         b"deprecated" => Effect::Mark(Marks::DEPRECATED),
         b"destructor" => Effect::Destructor,
         b"error" => Effect::Complaint { is_error: true },
@@ -203,12 +227,14 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         b"force_align_arg_pointer" => Effect::Mark(Marks::REALIGNS_STACK),
         b"format" => Effect::Format,
         b"function_return" => Effect::ReturnThunk,
+        b"gcc_struct" => Effect::Mark(Marks::GNU_LAYOUT),
         b"gnu_inline" => Effect::Mark(Marks::GNU_INLINE),
         b"ifunc" => Effect::Alias(Marks::INDIRECT_FUNCTION),
         b"indirect_branch" => Effect::BranchThunk,
         b"interrupt" => Effect::Interrupt,
         b"mode" => Effect::Mode,
         b"ms_abi" => Effect::Style(CallStyle::Microsoft),
+        b"ms_struct" => Effect::Mark(Marks::MICROSOFT_LAYOUT),
         b"sysv_abi" => Effect::Style(CallStyle::C),
         b"naked" => Effect::Role(Role::Naked),
         b"no_caller_saved_registers" => Effect::Role(Role::Preserving),
@@ -232,7 +258,9 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         b"section" => Effect::Section,
         b"stack_protect" => Effect::Protection(true),
         b"stdcall" => Effect::Style(CallStyle::Stdcall),
+        b"symver" => Effect::Version,
         b"target" => Effect::Target,
+        b"target_clones" => Effect::Clones,
         b"tls_model" => Effect::TlsModel,
         b"transparent_union" => Effect::Mark(Marks::TRANSPARENT_UNION),
         b"unavailable" => Effect::Unavailable,
@@ -252,16 +280,15 @@ pub fn effect(name: &[u8]) -> Option<Effect> {
         | b"noplt" | b"nothrow" | b"returns_nonnull" | b"simd" => Effect::Harmless,
         // These only guide warnings or a debugger.
         b"access" | b"artificial" | b"designated_init" | b"fallthrough" | b"format_arg" | b"nonstring" | b"sentinel"
-        | b"warn_if_not_aligned" => Effect::Harmless,
+        | b"tainted_args" | b"warn_if_not_aligned" | b"warn_unused" => Effect::Harmless,
         // These ask for what tc always does. Under `-fcf-protection`, every function can be called through a pointer.
-        b"externally_visible" | b"gcc_struct" | b"may_alias" | b"no_reorder" | b"nocf_check" => Effect::Harmless,
+        b"cf_check" | b"externally_visible" | b"may_alias" | b"no_reorder" | b"nocf_check" => Effect::Harmless,
         // These turn off what tc never does.
         b"no_address_safety_analysis" | b"no_icf" | b"no_sanitize_address" | b"no_sanitize_coverage"
         | b"no_sanitize_thread" | b"no_split_stack" | b"no_stack_limit" => Effect::Harmless,
 
-        b"aarch64_vector_pcs" | b"copy" | b"indirect_return" | b"ms_hook_prologue" | b"ms_struct"
-        | b"nodirect_extern_access" | b"scalar_storage_order" | b"sseregparm" | b"symver" | b"target_clones"
-        | b"thiscall" => Effect::Refused,
+        b"aarch64_vector_pcs" | b"fentry_name" | b"fentry_section" | b"indirect_return" | b"ms_hook_prologue"
+        | b"nodirect_extern_access" | b"scalar_storage_order" | b"sseregparm" | b"thiscall" => Effect::Refused,
         _ => return None,
     })
 }
@@ -280,13 +307,23 @@ pub fn standard_attribute(name: &[u8]) -> Option<(Marks, u32)> {
 }
 
 /// What `__has_attribute` or `__has_c_attribute` gives for a name with or without a prefix.
-pub fn attribute_version(words: &[&[u8]], is_standard: bool) -> u32 {
-    let is_honoured = |name: &[u8]| effect(name).is_some_and(|effect| !matches!(effect, Effect::Refused));
+pub fn attribute_version(words: &[&[u8]], is_standard: bool, target: Target) -> u32 {
+    let is_honoured = |name: &[u8]| match effect(name) {
+        None | Some(Effect::Refused) => false,
+        Some(Effect::Clones) => can_choose_clones(target),
+        Some(Effect::Mark(Marks::MICROSOFT_LAYOUT | Marks::GNU_LAYOUT)) => target.dialect().has_microsoft_layout,
+        Some(_) => true,
+    };
     match *words {
         [name] => standard_attribute(name).map_or(u32::from(!is_standard && is_honoured(name)), |(_, version)| version),
         [prefix, name] => u32::from(without_underscores(prefix) == b"gnu" && is_honoured(name)),
         _ => 0,
     }
+}
+
+/// `target_clones` needs tests of the processor, and a C library that runs resolvers.
+pub fn can_choose_clones(target: Target) -> bool {
+    target.dialect().has_processor_tests && target.system == System::LinuxGnu
 }
 
 pub fn visibility_named(name: &[u8]) -> Option<Visibility> {

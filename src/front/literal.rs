@@ -2,8 +2,8 @@
 
 use super::types::{Class, Model, Type};
 use crate::diag::{Warning, text};
-use crate::ir::Sign;
 use crate::ir::constant::{self, Bits};
+use crate::ir::{self, Sign};
 
 pub struct Number {
     pub bits: Bits,
@@ -63,7 +63,7 @@ pub fn number(spelling: &[u8], model: Model) -> Result<Number, String> {
         return Err(format!("invalid suffix on integer constant '{}'", text(spelling)));
     }
     if is_bit_precise && !is_unsigned && i64::try_from(value).is_err() {
-        return Err("integer constant is too large for any '_BitInt'".into());
+        return Err("integer constant is too large for any standard type".into());
     }
     let allowed = |class: Class| match model.sign(class) {
         Sign::Signed => !is_unsigned,
@@ -90,7 +90,8 @@ fn float(spelling: &[u8], model: Model) -> Result<Number, String> {
     let digits = text(&spelling[..length]);
     let (suffix, is_imaginary) = strip_letter(&spelling[length..], b"ijIJ");
     let ty = match suffix {
-        b"" => Some(Type::basic(Class::Double)),
+        b"" | b"d" | b"D" => Some(Type::basic(Class::Double)),
+        b"w" | b"W" if model.machine_type(Class::LongDouble) == ir::Type::F80 => Some(Type::basic(Class::LongDouble)),
         b"f" | b"F" => Some(Type::basic(Class::Float)),
         b"l" | b"L" => Some(Type::basic(Class::LongDouble)),
         b"q" | b"Q" | b"f128" | b"F128" => Some(Type::basic(Class::Float128)),

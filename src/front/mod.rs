@@ -54,14 +54,16 @@ pub enum Standard {
 #[derive(Clone, Copy, Debug)]
 pub struct Language {
     pub standard: Standard,
-    /// `asm` and `typeof` are keywords, and `linux` and its like are macros.
+    /// `linux` and its like are macros.
     pub is_gnu: bool,
+    /// `asm` and `typeof` are keywords, and so is `inline` before C99.
+    pub has_gnu_keywords: bool,
     pub has_trigraphs: bool,
 }
 
 impl Default for Language {
     fn default() -> Self {
-        Self { standard: Standard::default(), is_gnu: true, has_trigraphs: false }
+        Self { standard: Standard::default(), is_gnu: true, has_gnu_keywords: true, has_trigraphs: false }
     }
 }
 
@@ -131,6 +133,11 @@ pub struct Options {
     pub has_short_wchar: bool,
     /// `-fms-extensions`: a struct or union that has a name can still be an anonymous member.
     pub has_microsoft_extensions: bool,
+    /// `-mms-bitfields`
+    pub has_microsoft_layout: bool,
+    /// `-fpack-struct`, and the same with a number.
+    pub packs_records: bool,
+    pub largest_member_align: Option<u32>,
     /// `-fno-toplevel-reorder`
     pub keeps_source_order: bool,
     /// `-fno-zero-initialized-in-bss`

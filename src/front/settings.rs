@@ -7,7 +7,7 @@ use crate::ir::{Boundary, Coverage, Requests, Wiping};
 const OPTIMIZATIONS: &str = include_str!("optimizations.txt");
 
 /// What would change the meaning or the protection of a single function in a way that tc cannot give.
-const UNSUPPORTED: &str = "trapv pack-struct short-wchar signaling-nans single-precision-constant pcc-struct-return \
+const UNSUPPORTED: &str = "pack-struct short-wchar signaling-nans single-precision-constant pcc-struct-return \
     reg-struct-return stack-check stack-clash-protection \
     instrument-functions patchable-function-entry exceptions non-call-exceptions harden-compares \
     harden-conditional-branches";
@@ -25,6 +25,8 @@ pub struct Settings {
     pub stack_coverage: Option<Coverage>,
     /// Signed integers wrap even under `-fsanitize`.
     pub wraps: bool,
+    /// `-ftrapv`
+    pub traps_overflow: bool,
     pub has_short_enums: bool,
     /// `optimize("O0")`, in a file that is optimised.
     pub is_unoptimized: bool,
@@ -70,6 +72,10 @@ impl Settings {
             "stack-protector-all" if is_on => self.stack_coverage = Some(Coverage::All),
             "stack-protector-explicit" if is_on => self.stack_coverage = Some(Coverage::Explicit),
             "wrapv" => self.wraps = is_on,
+            "trapv" => {
+                self.traps_overflow = is_on;
+                self.wraps &= !is_on;
+            }
             "strict-overflow" => self.wraps = !is_on,
             "rounding-math" => self.requests.set(Requests::FLOAT_ENVIRONMENT, is_on),
             "fast-math" => {
@@ -85,6 +91,7 @@ impl Settings {
             "cx-limited-range" => self.complex_rules = ComplexRules::LimitedRange,
             "cx-fortran-rules" => self.complex_rules = ComplexRules::Fortran,
             "tree-switch-conversion" => self.requests.set(Requests::NO_SWITCH_CONVERSION, !is_on),
+            "tree-loop-distribute-patterns" => self.requests.set(Requests::NO_LOOP_IDIOMS, !is_on),
             "math-errno" => self.requests.set(Requests::NO_MATH_ERRNO, !is_on),
             "unroll-loops" | "unroll-all-loops" => self.requests.set(Requests::UNROLLING, is_on),
             "tree-vectorize" => {
@@ -115,6 +122,10 @@ impl Settings {
             return Ok(());
         }
         let flag = option.strip_prefix("-f").unwrap_or(option);
+        // Only the command line can have the checks carried out. A function may still do without them.
+        if flag == "trapv" {
+            return Err(Refusal::Unsupported);
+        }
         let is_default =
             flag.strip_prefix("no-").is_some_and(|name| UNSUPPORTED.split_ascii_whitespace().any(|it| it == name));
         if is_default { Ok(()) } else { self.apply(flag) }

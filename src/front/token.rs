@@ -183,6 +183,7 @@ kinds! {
         Enum b"enum",
         Float b"float",
         Float128 b"__float128" | b"_Float128",
+        Float16 b"_Float16",
         SizedFloat b"_Float32" | b"_Float64" | b"_Float32x" | b"_Float64x",
         Int b"int",
         Int128 b"__int128",
@@ -214,8 +215,8 @@ impl Kind {
             | (_, b"alignas" | b"alignof" | b"bool" | b"static_assert" | b"thread_local" | b"typeof_unqual") => {
                 Self::Identifier
             }
-            (Self::Asm | Self::Typeof, b"asm" | b"typeof") if !language.is_gnu => Self::Identifier,
-            (Self::Inline, b"inline") if !language.is_gnu && !is_c99 => Self::Identifier,
+            (Self::Asm | Self::Typeof, b"asm" | b"typeof") if !language.has_gnu_keywords => Self::Identifier,
+            (Self::Inline, b"inline") if !language.has_gnu_keywords && !is_c99 => Self::Identifier,
             (Self::Restrict, b"restrict") if !is_c99 => Self::Identifier,
             (kind, _) => kind,
         }

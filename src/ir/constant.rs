@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::ieee::{Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
 use super::{BinaryOp, Condition, Rounding, Sign, Type, UnaryOp};
@@ -14,6 +14,7 @@ pub type Bits = i128;
 macro_rules! with_float {
     ($ty:expr, $float:ident => $body:expr) => {
         match $ty {
+            Type::F16 => with_float!(@as Half, $float, $body),
             Type::F32 => with_float!(@as Single, $float, $body),
             Type::F64 => with_float!(@as Double, $float, $body),
             Type::F80 => with_float!(@as X87DoubleExtended, $float, $body),

@@ -107,6 +107,8 @@ bitflags::bitflags! {
         const NO_SWITCH_CONVERSION = 1 << 19;
         /// It seldom runs, so its code is made as `-Os` would. The optimiser sets this last.
         const SMALL_CODE = 1 << 20;
+        /// No loop becomes a call such as `memset`, which a C library may define as that very loop.
+        const NO_LOOP_IDIOMS = 1 << 24;
     }
 }
 
@@ -268,7 +270,7 @@ impl Aggregate {
         let is_simple = if is_wide_vector { has_wide_vectors && self.is_filled_by_vector } else { self.align <= 16 };
         (1..=Self::LARGEST_IN_TRANSIT).contains(&self.size)
             && is_simple
-            && self.fields.iter().all(|field| !matches!(field.ty, Type::Void | Type::F80))
+            && self.fields.iter().all(|field| !matches!(field.ty, Type::Void | Type::F16 | Type::F80))
     }
 }
 

@@ -52,6 +52,8 @@ pub enum Type {
     I32,
     I64,
     I128,
+    /// IEEE binary16. It is never the type of a value: it describes members of aggregates, and constants to fold.
+    F16,
     F32,
     F64,
     /// x87 extended precision.
@@ -70,7 +72,7 @@ impl Type {
         match self {
             Self::Void => 0,
             Self::I8 => 1,
-            Self::I16 => 2,
+            Self::I16 | Self::F16 => 2,
             Self::I32 | Self::F32 => 4,
             Self::I64 | Self::F64 => 8,
             Self::F80 => 10,
@@ -89,7 +91,7 @@ impl Type {
     }
 
     pub fn is_float(self) -> bool {
-        matches!(self, Self::F32 | Self::F64 | Self::F80 | Self::F128)
+        matches!(self, Self::F16 | Self::F32 | Self::F64 | Self::F80 | Self::F128)
     }
 
     pub fn is_vector(self) -> bool {

@@ -24,6 +24,10 @@ pub struct DataModel {
     pub long_double: LongDouble,
     /// A scalar is aligned to its size, up to this. `__float128` is exempt.
     pub largest_scalar_align: u8,
+    /// A `_BitInt` of more than 64 bits is made of chunks of this size and alignment.
+    pub bit_int_chunk: u8,
+    /// `_Float16` exists. On i386 it would be returned in a register that most of its processors lack.
+    pub has_float16: bool,
     /// A vector is aligned to its size, up to this.
     pub largest_vector_align: u32,
     /// A variable that is an array of at least 16 bytes, or of variable length, is aligned to 16.
@@ -43,6 +47,8 @@ const X86_64: DataModel = DataModel {
     wide_char: WideChar::Int,
     long_double: LongDouble::X87,
     largest_scalar_align: 16,
+    bit_int_chunk: 8,
+    has_float16: true,
     largest_vector_align: u32::MAX,
     aligns_large_arrays: true,
     buffer_align: Some(32),
@@ -56,6 +62,8 @@ const I386: DataModel = DataModel {
     wide_char: WideChar::Long,
     long_double: LongDouble::X87,
     largest_scalar_align: 4,
+    bit_int_chunk: 4,
+    has_float16: false,
     largest_vector_align: u32::MAX,
     aligns_large_arrays: false,
     buffer_align: Some(32),
@@ -69,6 +77,8 @@ const AARCH64: DataModel = DataModel {
     wide_char: WideChar::UnsignedInt,
     long_double: LongDouble::Quad,
     largest_scalar_align: 16,
+    bit_int_chunk: 16,
+    has_float16: true,
     largest_vector_align: 16,
     aligns_large_arrays: false,
     buffer_align: None,
@@ -85,6 +95,8 @@ const RISCV: DataModel = DataModel {
     wide_char: WideChar::Int,
     long_double: LongDouble::Quad,
     largest_scalar_align: 16,
+    bit_int_chunk: 16,
+    has_float16: true,
     largest_vector_align: u32::MAX,
     aligns_large_arrays: false,
     buffer_align: None,
@@ -92,6 +104,8 @@ const RISCV: DataModel = DataModel {
     classifies_empty_arrays: false,
     always_uses_x87: false,
 };
+
+const RISCV32: DataModel = DataModel { bit_int_chunk: 8, ..RISCV };
 
 impl Target {
     /// `__int128` is two words, so only targets with words of 8 bytes have it.
@@ -105,7 +119,8 @@ impl Target {
             Arch::I386 => &I386,
             Arch::Aarch64 if self.is_portable() => &PORTABLE_AARCH64,
             Arch::Aarch64 => &AARCH64,
-            Arch::Riscv64 | Arch::Riscv32 => &RISCV,
+            Arch::Riscv64 => &RISCV,
+            Arch::Riscv32 => &RISCV32,
         }
     }
 }

@@ -14,6 +14,8 @@ bitflags::bitflags! {
         const AARCH64 = 1 << 2;
         /// `-momit-leaf-frame-pointer` and its opposite.
         const LEAF_FRAME_POINTER = 1 << 3;
+        /// `-mlittle-endian`
+        const BYTE_ORDER = 1 << 4;
     }
 }
 
@@ -46,7 +48,7 @@ pub struct MachineFlags {
     pub takes_convention_changes: bool,
     /// `-mfpmath`
     pub takes_float_unit: bool,
-    /// `-fstack-clash-protection`, `-fcf-protection`, and the thunks for indirect branches and returns.
+    /// `-fcf-protection`, and the thunks for indirect branches and returns.
     pub takes_hardening: bool,
     /// The type of the GNU property that says how an object's branches are protected.
     pub protection_property: u32,
@@ -89,14 +91,14 @@ const X86_64: MachineFlags = MachineFlags {
 const I386: MachineFlags = MachineFlags { has_processor_macros: true, ..X86 };
 
 const RISCV: MachineFlags = MachineFlags {
-    groups: FlagGroups::RISCV,
+    groups: FlagGroups::RISCV.union(FlagGroups::BYTE_ORDER),
     takes_strict_align: true,
     code_models: &[(CodeModel::Small, "__riscv_cmodel_medlow"), (CodeModel::Anywhere, "__riscv_cmodel_medany")],
     ..NONE
 };
 
 const AARCH64: MachineFlags = MachineFlags {
-    groups: FlagGroups::AARCH64.union(FlagGroups::LEAF_FRAME_POINTER),
+    groups: FlagGroups::AARCH64.union(FlagGroups::LEAF_FRAME_POINTER).union(FlagGroups::BYTE_ORDER),
     takes_core: true,
     protection_property: 0xc000_0000,
     takes_strict_align: true,

@@ -483,8 +483,17 @@ const CPU_FEATURES: &str = "\
     avx512bw avx512dq avx512cd avx512er avx512pf avx512vbmi avx512ifma avx5124vnniw avx5124fmaps avx512vpopcntdq \
     avx512vbmi2";
 
+/// The same for `__cpu_features2`.
+const LATER_CPU_FEATURES: &str = "\
+    gfni vpclmulqdq avx512vnni avx512bitalg avx512bf16 avx512vp2intersect 3dnow 3dnowp adx abm cldemote clflushopt \
+    clwb clzero cmpxchg16b cmpxchg8b enqcmd f16c fsgsbase fxsave hle ibt lahf_lm lm lwp lzcnt movbe movdir64b \
+    movdiri mwaitx osxsave pconfig pku prefetchwt1 prfchw ptwrite rdpid rdrnd rdseed rtm serialize sgx sha shstk tbm \
+    tsxldtrk vaes waitpkg wbnoinvd xsave xsavec xsaveopt xsaves amx-tile amx-int8 amx-bf16 uintr hreset kl aeskle \
+    widekl avxvnni avx512fp16 x86-64 x86-64-v2 x86-64-v3 x86-64-v4";
+
+/// Counted through both lists.
 pub fn feature_bit(name: &str) -> Option<usize> {
-    CPU_FEATURES.split(' ').position(|known| known == name)
+    CPU_FEATURES.split(' ').chain(LATER_CPU_FEATURES.split(' ')).position(|known| known == name)
 }
 
 /// The other extensions that gcc 12 lets a function ask for.
@@ -524,7 +533,9 @@ pub(super) fn change_features(features: &mut Features, part: &str, arch: Arch) -
             *restrictions -= Restrictions::NO_VECTORS;
         }
     } else {
-        return (part == "default" || part.starts_with("prefer-vector-width=")).then_some(());
+        let is_usual =
+            matches!(part, "default" | "inline-all-stringops") || part == "fpmath=sse" && arch == Arch::X86_64;
+        return (is_usual || part.starts_with("prefer-vector-width=")).then_some(());
     }
     Some(())
 }

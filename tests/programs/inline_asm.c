@@ -21,6 +21,8 @@ int main(void) {
     unsigned low, high;
     __asm__("mull %3" : "=a"(low), "=d"(high) : "0"(0x80000001), "r"(4));
     CHECK(low == 4 && high == 2);
+    __asm__("add %2, %0; adc $0, %1" : "+r"((unsigned)low), "+r"((int)(unsigned)high) : "r"(-1));
+    CHECK(low == 3 && high == 3);
 
     char bytes[4], *to = bytes;
     unsigned long count = sizeof bytes;

@@ -7,6 +7,9 @@
 static int target(void) { return 1; }
 int aliased(void) __attribute__((alias("target")));
 int renamed(void) __asm__("aliased");
+int hidden_name(void) __asm__("inner_name");
+int hidden_name(void) __attribute__((alias("target")));
+int outer_name(void) __attribute__((alias("inner_name")));
 extern int absent(void) __attribute__((weak));
 static int referred(void) __attribute__((weakref("also_absent")));
 extern int weak_by_pragma;
@@ -36,6 +39,7 @@ __attribute__((destructor)) static void last(void) { puts("last"); }
 
 int main(void) {
     printf("main ");
+    CHECK(outer_name() == 1);
     CHECK(aliased() == 1 && renamed() == 1 && chosen() == 1 && !absent && !referred && !&weak_by_pragma);
     CHECK(external_later() == 2 && only_inline() == 3 && through_code() == 4);
     CHECK(__stop_entries - __start_entries == 2 && __start_entries[0] + __start_entries[1] == 30);

@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
@@ -9,6 +10,7 @@ use super::depfile::Headers;
 use super::job::Language;
 use super::link::Product;
 use super::probe::GCC_VERSION;
+use super::temporaries::Place;
 use super::{Goal, Operand, Question, Settings};
 use crate::applet::depfile;
 use crate::applet::flags::{Dashes, Flag, Table, add, flag, harmless, prefix_map, set, unrecognized, utf8};
@@ -31,12 +33,12 @@ pub const TABLE: Table<Settings> = Table {
         Compiles C (.c .i) and assembly (.s .S), and links them with objects and libraries.\n\
         'tc cpp [OPTION]... [INPUT [OUTPUT]]' only preprocesses. '-' is standard input, and @FILE holds more options.",
     flags: &[
-        flag("-o+", "write to this file", |s, path| set(&mut s.output, Some(path.into()))),
-        flag("-c", "stop at object files", |s, _| s.stop_at(Goal::Object)),
-        flag("-S", "stop at assembly", |s, _| s.stop_at(Goal::Assembly)),
-        flag("-E", "only preprocess", |s, _| s.stop_at(Goal::Preprocessed)),
+        flag("-o+ --output=", "write to this file", |s, path| set(&mut s.output, Some(path.into()))),
+        flag("-c --compile", "stop at object files", |s, _| s.stop_at(Goal::Object)),
+        flag("-S --assemble", "stop at assembly", |s, _| s.stop_at(Goal::Assembly)),
+        flag("-E --preprocess", "only preprocess", |s, _| s.stop_at(Goal::Preprocessed)),
         flag("-fsyntax-only --parse-only", "only check the sources", |s, _| s.stop_at(Goal::Checked)),
-        flag("-x+", "read the next files as this language", |s, name| set(&mut s.language, Language::named(name)?)),
+        flag("-x+ --language=", "read the next files as this language", |s, name| set(&mut s.language, Language::named(name)?)),
         flag("--target= -target=", "build for this triple, 'ape', 'kernel' or 'host'", Settings::choose_target),
         flag("-m32", "build for i386", |s, _| s.choose_width(Arch::I386, false)),
         flag("-m64", "build for x86-64", |s, _| s.choose_width(Arch::X86_64, false)),
@@ -46,16 +48,25 @@ pub const TABLE: Table<Settings> = Table {
         flag("-mtune=*", "name a processor; the code stays the same", |s, name| set(&mut s.tuning, Some(utf8(name)?.into()))),
         flag("-mabi=*", "on RISC-V, lp64 or ilp32, with f or d after it to pass floats in their registers", |s, name| set(&mut s.abi, Some(utf8(name)?.into()))),
         flag("--sysroot=", "find headers and libraries under this folder", |s, path| set(&mut s.sysroot, Some(path.into()))),
+        flag("-specs= --specs=", "add flags and choose start files by this spec file", |s, path| s.specs.read(path.as_ref())),
+        flag("-save-temps --save-temps -save-temps=obj", "also write the preprocessed text, assembly and object", |s, _| set(&mut s.temporaries, Some(Place::BesideOutput))),
+        flag("-save-temps=cwd", "the same, in the current folder", |s, _| set(&mut s.temporaries, Some(Place::CurrentFolder))),
 
-        flag("-D+", "define a macro", |s, text| s.change_macro(MacroChange::Define, text)),
-        flag("-U+", "undefine a macro", |s, text| s.change_macro(MacroChange::Undefine, text)),
-        flag("-I+", "search this folder for headers", |s, path| add(&mut s.compiling.user_folders, path.into())),
+        flag("-D+ --define-macro=", "define a macro", |s, text| s.change_macro(MacroChange::Define, text)),
+        flag("-U+ --undefine-macro=", "undefine a macro", |s, text| s.change_macro(MacroChange::Undefine, text)),
+        flag("-I+ --include-directory=", "search this folder for headers", |s, path| add(&mut s.compiling.user_folders, path.into())),
         flag("-iquote+", "the same, for \"...\" only", |s, path| add(&mut s.compiling.quote_folders, path.into())),
         flag("-isystem+", "the same, for system headers", |s, path| add(&mut s.compiling.system_folders, path.into())),
         flag("-idirafter+", "the same, after all others", |s, path| add(&mut s.compiling.last_folders, path.into())),
-        flag("-nostdinc", "search no standard folder", |s, _| set(&mut s.compiling.has_no_standard_folders, true)),
+        flag("-iprefix+", "start the folders of the next two with this", |s, prefix| set(&mut s.compiling.folder_prefix, Some(prefix.into()))),
+        flag("-iwithprefix+", "like -isystem", |s, name| s.prefixed_folder(name).map(|path| s.compiling.system_folders.push(path))),
+        flag("-iwithprefixbefore+", "like -I", |s, name| s.prefixed_folder(name).map(|path| s.compiling.user_folders.push(path))),
+        flag("-isysroot+", "like --sysroot, for headers only", |s, path| set(&mut s.compiling.header_root, Some(path.into()))),
+        flag("-H --trace-includes", "list each header as it is read", |s, _| set(&mut s.lists_headers, true)),
+        flag("-fpreprocessed", "take C sources to be preprocessed already", |s, _| set(&mut s.is_preprocessed, true)),
+        flag("-nostdinc --no-standard-includes", "search no standard folder", |s, _| set(&mut s.compiling.has_no_standard_folders, true)),
         flag("-include+ --include=", "read this file first", |s, path| add(&mut s.compiling.front.forced_includes, path.as_bytes().into())),
-        flag("-imacros+", "the same, for its macros only", |s, path| add(&mut s.compiling.front.forced_macros, path.as_bytes().into())),
+        flag("-imacros+ --imacros=", "the same, for its macros only", |s, path| add(&mut s.compiling.front.forced_macros, path.as_bytes().into())),
         flag("-undef", "define no macro that names the compiler or the target", |s, _| set(&mut s.compiling.front.has_only_standard_macros, true)),
         flag("-C", "with -E, keep comments", |s, _| set(&mut s.compiling.front.keeps_comments, true)),
         flag("-dD", "with -E, keep #define and #undef", |s, _| set(&mut s.compiling.front.keeps_definitions, true)),
@@ -65,18 +76,21 @@ pub const TABLE: Table<Settings> = Table {
         flag("-Xpreprocessor=", "pass one option to it", |s, word| TABLE.parse(s, &[word.into()])),
         flag("-M", "write a rule for make in place of any output", |s, _| s.only_dependencies(Headers::All)),
         flag("-MM", "the same, without system headers", |s, _| s.only_dependencies(Headers::Own)),
-        flag("-MD", "write a rule for make beside the output", |s, _| set(&mut s.dependencies.headers, Some(Headers::All))),
-        flag("-MMD", "the same, without system headers", |s, _| set(&mut s.dependencies.headers, Some(Headers::Own))),
+        flag("-MD --write-dependencies", "write a rule for make beside the output", |s, _| set(&mut s.dependencies.headers, Some(Headers::All))),
+        flag("-MMD --write-user-dependencies", "the same, without system headers", |s, _| set(&mut s.dependencies.headers, Some(Headers::Own))),
         flag("-MF+", "write the rule to this file", |s, path| set(&mut s.dependencies.path, Some(path.into()))),
         flag("-MT+", "give the rule this target", |s, name| add(&mut s.dependencies.targets, name.as_bytes().into())),
         flag("-MQ+", "the same, quoted for make", |s, name| add(&mut s.dependencies.targets, depfile::quote(name.as_bytes())?)),
         flag("-MG", "with -M, list a missing header as one to be made", |s, _| set(&mut s.compiling.front.lists_missing_headers, true)),
         flag("-MP", "add an empty rule for each header", |s, _| set(&mut s.dependencies.has_phony_targets, true)),
+        flag("-MJ+", "write entries for compile_commands.json to this file", |s, path| set(&mut s.database, Some(path.into()))),
 
         flag("-std=* --std=*", "c89, c99, c11, c17 or c23, or gnu89 and so on", Settings::choose_standard),
-        flag("-ansi", "the same as -std=c89", |s, _| s.choose_standard("c89".as_ref())),
+        flag("-ansi --ansi", "the same as -std=c89", |s, _| s.choose_standard("c89".as_ref())),
         flag("-traditional -traditional-cpp", "refuse the macros that a traditional preprocessor would read differently", |s, _| set(&mut s.compiling.front.is_traditional, true)),
-        flag("-trigraphs", "replace trigraphs", |s, _| set(&mut s.compiling.front.language.has_trigraphs, true)),
+        flag("-trigraphs --trigraphs", "replace trigraphs", |s, _| set(&mut s.compiling.front.language.has_trigraphs, true)),
+        flag("-fno-asm", "let 'asm' and 'typeof' be ordinary names", |s, _| set(&mut s.compiling.has_gnu_keywords, Some(false))),
+        flag("-fasm", "make them keywords", |s, _| set(&mut s.compiling.has_gnu_keywords, Some(true))),
         flag("-ffreestanding", "assume no C library", |s, _| set(&mut s.compiling.is_freestanding, Some(true))),
         flag("-fhosted", "assume a C library", |s, _| set(&mut s.compiling.is_freestanding, Some(false))),
         flag("-fbuiltin", "take library functions to do what the standard says", |s, _| set(&mut s.compiling.front.has_no_builtins, false)),
@@ -93,6 +107,15 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fshort-enums", "hold each enumeration in the smallest type that fits", |s, _| s.set("short-enums")),
         flag("-fshort-wchar", "give 'wchar_t' 16 bits, as UEFI does", |s, _| set(&mut s.compiling.has_short_wchar, Some(true))),
         flag("-fno-short-wchar", "", |s, _| set(&mut s.compiling.has_short_wchar, Some(false))),
+        flag("-fpack-struct", "pack every struct and union", |s, _| set(&mut s.compiling.front.packs_records, true)),
+        flag("-fno-pack-struct", "", |s, _| set(&mut s.compiling.front.packs_records, false)),
+        flag("-fpack-struct=*", "align no member to more than this", |s, bytes| {
+            let align = number_up_to(16, bytes)?;
+            ensure!(align.is_power_of_two(), "expected 1, 2, 4, 8 or 16");
+            set(&mut s.compiling.front.largest_member_align, Some(align.into()))
+        }),
+        flag("-mms-bitfields", "on x86, lay structs out as Microsoft's compiler does", |s, _| set(&mut s.compiling.front.has_microsoft_layout, true).and(s.require(FlagGroups::X86))),
+        flag("-mno-ms-bitfields", "", |s, _| set(&mut s.compiling.front.has_microsoft_layout, false).and(s.require(FlagGroups::X86))),
         flag("-fms-extensions", "let a struct that has a name be an anonymous member", |s, _| set(&mut s.compiling.front.has_microsoft_extensions, true)),
         flag("-fno-ms-extensions", "", |s, _| set(&mut s.compiling.front.has_microsoft_extensions, false)),
         flag("-fno-toplevel-reorder", "keep all functions, objects and 'asm', in the order of the source", |s, _| set(&mut s.compiling.front.keeps_source_order, true)),
@@ -102,17 +125,19 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fvisibility=*", "give definitions this visibility", |s, name| {
             set(&mut s.compiling.front.visibility, front::visibility_named(name.as_bytes()).context("unknown visibility")?)
         }),
-        flag("-w", "give no warnings", |s, _| set(&mut s.warnings.silent, true)),
-        flag("-pedantic", "warn of GNU extensions", |s, _| { s.warnings.apply("pedantic"); Ok(()) }),
-        flag("-pedantic-errors", "make errors of those, and of all that the standard forbids", |s, _| { s.warnings.forbid_violations(); Ok(()) }),
+        flag("-w --no-warnings", "give no warnings", |s, _| set(&mut s.warnings.silent, true)),
+        flag("-pedantic --pedantic", "warn of GNU extensions", |s, _| { s.warnings.apply("pedantic"); Ok(()) }),
+        flag("-pedantic-errors --pedantic-errors", "make errors of those, and of all that the standard forbids", |s, _| { s.warnings.forbid_violations(); Ok(()) }),
         flag("-fsanitize=*", "check at run time for undefined behaviour", |s, names| checks(names).map(|it| s.compiling.sanitizer.checks |= it)),
         flag("-fno-sanitize=*", "leave out those checks", |s, names| utf8(names).map(|it| s.compiling.sanitizer.checks -= Checks::among(it))),
         flag("-fsanitize-recover=*", "go on after a report", |s, names| utf8(names).map(|it| s.compiling.sanitizer.fatal -= Checks::among(it))),
         flag("-fno-sanitize-recover=*", "exit after it", |s, names| utf8(names).map(|it| s.compiling.sanitizer.fatal |= Checks::among(it))),
+        flag("-fsanitize-recover", "go on after any", |s, _| set(&mut s.compiling.sanitizer.fatal, Checks::empty())),
         flag("-fno-sanitize-recover", "exit after any", |s, _| set(&mut s.compiling.sanitizer.fatal, Checks::all())),
         flag("-fsanitize-trap=*", "trap in place of a report", |s, names| utf8(names).map(|it| s.compiling.sanitizer.trapping |= Checks::among(it))),
         flag("-fsanitize-trap -fsanitize-undefined-trap-on-error", "do so for all", |s, _| set(&mut s.compiling.sanitizer.trapping, Checks::all())),
         flag("-fwrapv -fno-strict-overflow", "let signed integers wrap even under '-fsanitize'", |s, _| s.set("wrapv")),
+        flag("-ftrapv", "trap if a signed integer overflows", |s, _| s.set("trapv")),
         flag("-fdiagnostics-color -fdiagnostics-color=always", "colour messages", |s, _| set(&mut s.style.is_colored, Some(true))),
         flag("-fno-diagnostics-color -fdiagnostics-color=never", "never do so", |s, _| set(&mut s.style.is_colored, Some(false))),
         flag("-fdiagnostics-color=auto", "do so on a terminal", |s, _| set(&mut s.style.is_colored, None)),
@@ -147,6 +172,9 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fno-jump-tables", "compile a 'switch' to comparisons", |s, _| s.set("no-jump-tables")),
         flag("-fno-delete-null-pointer-checks", "let an object be at address zero", |s, _| s.set("no-delete-null-pointer-checks")),
         flag("-frounding-math", "let the program change the rounding mode, as FENV_ACCESS does", |s, _| s.set("rounding-math")),
+        flag("-fsignaling-nans", "the same, so that signalling NaNs raise their exception", |s, _| {
+            s.change_macro(MacroChange::Define, "__SUPPORT_SNAN__".as_ref()).and(s.set("rounding-math"))
+        }),
         flag("-ffast-math", "all of the next six", |s, _| s.set("fast-math")),
         flag("-fno-math-errno", "let 'sqrt' leave 'errno' alone", |s, _| s.set("no-math-errno")),
         flag("-fassociative-math", "let sums and products of floats be regrouped", |s, _| s.set("associative-math")),
@@ -203,7 +231,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fstack-protector-explicit", "those marked 'stack_protect'", |s, _| s.set("stack-protector-explicit")),
         flag("-fno-stack-protector", "none", |s, _| s.set("no-stack-protector")),
         flag("--param=", "ssp-buffer-size=N: the smallest array that -fstack-protector guards; others have no effect", Settings::parameter),
-        flag("-fstack-clash-protection", "on x86, touch each page as the stack grows", |s, _| set(&mut s.protection.probes_stack, true)),
+        flag("-fstack-clash-protection", "touch each page as the stack grows", |s, _| set(&mut s.protection.probes_stack, true)),
         flag("-fno-stack-clash-protection", "do not", |s, _| set(&mut s.protection.probes_stack, false)),
         flag("-fcf-protection*", "on x86, suit CET: =branch, =return, =full or =none", Settings::protect_flow),
         flag("-fexceptions", "let exceptions pass through, and run each 'cleanup' on their way", |s, _| set(&mut s.compiling.front.has_exceptions, true)),
@@ -237,7 +265,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fno-function-sections", "do not", |s, _| set(&mut s.compiling.function_sections, false)),
         flag("-fdata-sections", "give each object a section", |s, _| set(&mut s.compiling.data_sections, true)),
         flag("-fno-data-sections", "do not", |s, _| set(&mut s.compiling.data_sections, false)),
-        flag("-g -g2 -g3 -ggdb -ggdb2 -ggdb3", "write debugging information", |s, _| set(&mut s.compiling.front.debug, Level::Full)),
+        flag("-g --debug -g2 -g3 -ggdb -ggdb2 -ggdb3", "write debugging information", |s, _| set(&mut s.compiling.front.debug, Level::Full)),
         flag("-gdwarf -gdwarf-2 -gdwarf-3 -gdwarf-4 -gdwarf-5", "the same: it is always DWARF 5", |s, _| set(&mut s.compiling.front.debug, Level::Full)),
         flag("-g1 -ggdb1", "only for lines and functions", |s, _| set(&mut s.compiling.front.debug, Level::Lines)),
         flag("-g0 -ggdb0", "write none", |s, _| set(&mut s.compiling.front.debug, Level::None)),
@@ -271,6 +299,9 @@ pub const TABLE: Table<Settings> = Table {
         flag("-m*", "on x86, allow an extension such as sse4.2, aes, avx2 or bmi2; -mno-sse uses no vector register", Settings::choose_extension),
         flag("-mno-80387 -msoft-float", "use no x87 register", |s, _| set(&mut s.compiling.has_no_x87, true)),
         flag("-m80387 -mhard-float", "", |s, _| set(&mut s.compiling.has_no_x87, false).and(s.require(FlagGroups::X86))),
+        flag("-mfma4", "allow the AVX that it implies; tc has none of its own instructions", |s, _| s.choose_extension("avx".as_ref())),
+        flag("-mcx16", "on x86-64, say that atomic operations on 16 bytes take no lock", |s, _| set(&mut s.compiling.swaps_pairs, true).and(s.require(FlagGroups::X86))),
+        flag("-mno-cx16", "", |s, _| set(&mut s.compiling.swaps_pairs, false).and(s.require(FlagGroups::X86))),
         flag("-mmmx", "", |s, _| s.choose_vector_registers("mmx")),
         flag("-mno-mmx", "", |s, _| s.choose_vector_registers("no-mmx")),
         flag("-mno-avx512f", "", |s, _| s.choose_vector_registers("no-avx512f")),
@@ -295,21 +326,24 @@ pub const TABLE: Table<Settings> = Table {
         }),
         flag("-mno-stackrealign", "", |s, _| set(&mut s.compiling.front.settings.boundary.realigns_stack, false).and(s.require(FlagGroups::X86))),
         flag("-mpreferred-stack-boundary=*", "align the stack to 2 to this power", |s, power| {
-            set(&mut s.compiling.stack_align, Some(1 << number_up_to(4, power)?.max(2)))
+            set(&mut s.compiling.stack_align, Some(1 << number_up_to(12, power)?.max(2)))
+        }),
+        flag("-mincoming-stack-boundary=*", "expect callers to align it only to 2 to this power", |s, power| {
+            set(&mut s.compiling.incoming_stack_align, Some(1 << number_up_to(12, power)?.max(2))).and(s.require(FlagGroups::X86))
         }),
         flag("-Wa,*", "pass options to the assembler", |s, list| split(list).try_for_each(|word| add(&mut s.compiling.assembler_words, word))),
         flag("-mtcc-syntax", "on RISC-V, accept old TinyCC's 'sd a0, s1, 8'", |s, _| add(&mut s.compiling.assembler_words, "-mtcc-syntax".into())),
-        flag("-Xassembler=", "pass one option to it", |s, word| add(&mut s.compiling.assembler_words, word.into())),
+        flag("-Xassembler= --for-assembler=", "pass one option to it", |s, word| add(&mut s.compiling.assembler_words, word.into())),
 
         flag("-l+", "link this library", |s, name| match RUNTIME_LIBRARIES.iter().any(|&library| name == library) {
             true => Ok(()),
             false => s.pass_on("-l", name),
         }),
-        flag("-L+ -B+", "search this folder for libraries", |s, path| s.pass_on("-L", path)),
+        flag("-L+ -B+ --library-directory=", "search this folder for libraries", |s, path| s.pass_on("-L", path)),
         flag("-static --static", "use no shared library", |s, _| set(&mut s.linking.is_static, true)),
-        flag("-pie", "make a position-independent executable", |s, _| s.make(Product::PositionIndependent)),
+        flag("-pie --pie", "make a position-independent executable", |s, _| s.make(Product::PositionIndependent)),
         flag("-no-pie", "make one at a fixed address", |s, _| s.make(Product::Executable)),
-        flag("-static-pie", "make a static PIE", |s, _| set(&mut s.linking.is_static, true).and(s.make(Product::PositionIndependent))),
+        flag("-static-pie --static-pie", "make a static PIE", |s, _| set(&mut s.linking.is_static, true).and(s.make(Product::PositionIndependent))),
         flag("-shared --shared", "make a shared library", |s, _| set(&mut s.linking.product, Some(Product::SharedLibrary))),
         flag("-r", "join the inputs into one object", |s, _| set(&mut s.linking.product, Some(Product::Relocatable))),
         flag("-pthread", "use POSIX threads", |s, _| {
@@ -337,9 +371,10 @@ pub const TABLE: Table<Settings> = Table {
             s.pass_on("--flat-base", address)
         }),
         flag("-Wl,*", "pass options to the linker", |s, list| split(list).try_for_each(|word| s.linker_word(word))),
-        flag("-Xlinker=", "pass one option to it", |s, word| s.linker_word(word.into())),
+        flag("-Xlinker= --for-linker=", "pass one option to it", |s, word| s.linker_word(word.into())),
 
         flag("-v --verbose", "print the version, the target and the folders searched", |s, _| set(&mut s.is_verbose, true)),
+        flag("-###", "print the version and the link's command, and do nothing", |s, _| set(&mut s.is_dry_run, true)),
         flag("-ftime-report", "print the time that each phase takes", |s, _| set(&mut s.timings, Timings::enabled())),
         flag("--help", "print this page", |s, _| s.ask(Question::Help)),
         flag("--version", "print the version", |s, _| s.ask(Question::Version)),
@@ -363,43 +398,52 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-fno-dwarf2-cfi-asm -gstrict-dwarf -gno-* -gcolumn-info -gz -gz=* -fvar-tracking* -fno-var-tracking*"),
         harmless("-femit-struct-debug-baseonly -femit-struct-debug-reduced"),
         harmless("-fdebug-types-section -fno-merge-debug-strings -feliminate-unused-debug-* -fno-working-directory"),
+        harmless("-gdwarf32 -gpubnames -ggnu-pubnames -gas-loc-support -gas-locview-support -gdescribe-dies -ginline-points"),
+        harmless("-gstatement-frontiers -gvariable-location-views -fdwarf2-cfi-asm -fmerge-debug-strings -fworking-directory"),
         // These add or remove remarks that no program reads.
         harmless("-fident -fno-ident -Qn -fverbose-asm -frecord-gcc-switches -grecord-gcc-switches"),
         // These change only the look of messages.
         harmless("-fdiagnostics-* -fno-diagnostics-* -fmessage-length=* -ftabstop=* -fshow-column -fno-show-column"),
         harmless("-ftrack-macro-expansion* -ftree-vectorizer-verbose=*"),
-        // These are about gcc's own programs and files. tc's output has nothing random, and C++ has no headers here.
-        harmless("-pipe -pass-exit-codes -no-canonical-prefixes -frandom-seed=* -nostdinc++"),
+        // These are about gcc's own programs and files. tc's output has nothing random, and C++ has no headers or library here.
+        harmless("-pipe --pipe -pass-exit-codes -no-canonical-prefixes -frandom-seed=* -nostdinc++ -static-libstdc++"),
         harmless("-fuse-ld=bfd -fuse-ld=gold -fuse-ld=lld -fuse-ld=mold"),
         // These only permit optimisation. Objects always hold machine code.
         harmless("-ffat-lto-objects -fno-fat-lto-objects -flto-partition=* -fuse-linker-plugin -fno-use-linker-plugin"),
+        harmless("-flto-compression-level=* -fwhole-program -fopenmp-simd -fstack-reuse=all -fno-keep-static-consts"),
         // As in gcc, only -fno-asynchronous-unwind-tables leaves the tables out.
         harmless("-fno-unwind-tables"),
         // These ask for what tc always does.
         harmless("-fsigned-bitfields -fstrict-volatile-bitfields -fdollars-in-identifiers -fno-leading-underscore"),
         harmless("-finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8"),
+        harmless("-fextended-identifiers -ftrampolines -fwrapv-pointer -fno-canonical-system-headers -fno-gnu-unique"),
         // These turn off what tc never does.
-        harmless("-fno-stack-check -fno-stack-limit -fno-split-stack -fno-pack-struct"),
-        harmless("-fno-trapv -fno-signaling-nans -fno-openmp -fno-non-call-exceptions -fno-keep-inline-functions"),
+        harmless("-fno-stack-check -fno-stack-limit -fno-split-stack"),
+        harmless("-fno-signaling-nans -fno-openmp -fno-non-call-exceptions -fno-keep-inline-functions"),
         harmless("-fno-profile-arcs -fno-test-coverage -fno-instrument-functions"),
         // Counts only guide choices, so those that threads have lost or a run has missed need no care.
         harmless("-fprofile-correction -fprofile-partial-training -fprofile-update=* -fprofile-reproducible=*"),
         // tc's code always does what these ask.
         for_x86("-minline-all-stringops -mtls-dialect=gnu -mieee-fp -mno-stack-arg-probe"),
+        for_x86("-mlong-double-80 -mfp-ret-in-387 -mfancy-math-387 -mvzeroupper -mno-cld -mno-align-double"),
         // A thunk always takes its target in a register.
         for_x86("-mindirect-branch-register"),
-        for_aarch64("-mlittle-endian -mno-outline-atomics -mno-fix-cortex-a53-835769 -mtls-dialect=desc"),
+        for_aarch64("-mno-outline-atomics -mno-fix-cortex-a53-835769 -mtls-dialect=desc"),
         for_riscv("-mno-save-restore -mdiv -mfdiv -mriscv-attribute"),
         // It never uses these extensions.
         for_x86("-mno-3dnow -mno-sse4a -mno-avx512*"),
         // These choose among sequences that do the same, and differ only in speed or size.
-        for_x86("-maccumulate-outgoing-args"),
-        for_aarch64("-moutline-atomics"),
+        for_x86("-maccumulate-outgoing-args -mno-accumulate-outgoing-args -mpush-args -mno-push-args"),
+        for_x86("-mprefer-vector-width=* -mprefer-avx128 -mmove-max=* -mstore-max=* -mbranch-cost=* -mstv -mno-stv -m8bit-idiv"),
+        for_x86("-mavx256-split-unaligned-* -mno-avx256-split-unaligned-* -mstringop-strategy=* -mno-align-stringops"),
+        for_aarch64("-moutline-atomics -mpc-relative-literal-loads -mno-pc-relative-literal-loads"),
+        for_riscv("-mshorten-memrefs -mno-shorten-memrefs"),
         for_riscv("-msave-restore -mplt -mno-plt -mexplicit-relocs -mno-explicit-relocs -msmall-data-limit=*"),
         // No program can see the section `.riscv.attributes`, which is not loaded.
         for_riscv("-mno-riscv-attribute"),
         // Thread-local variables are always reached by way of the thread pointer, which suits both.
         for_x86("-mtls-direct-seg-refs -mno-tls-direct-seg-refs"),
+        flag("-mlittle-endian", "", |s, _| s.require(FlagGroups::BYTE_ORDER)),
         // A leaf function is in no other function's backtrace.
         flag("-momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer", "", |s, _| s.require(FlagGroups::LEAF_FRAME_POINTER)),
     ],
@@ -537,6 +581,14 @@ impl Settings {
         self.compiling.x86.apply(utf8(name)?).ok_or_else(|| unrecognized(&["-m", "-mno-"], x86::NAMES.split(' ')))
     }
 
+    /// Without `-iprefix`, the name is that of a folder of tc's own.
+    fn prefixed_folder(&self, name: &OsStr) -> Result<PathBuf> {
+        match &self.compiling.folder_prefix {
+            Some(prefix) => Ok([prefix, name].into_iter().collect::<OsString>().into()),
+            None => self.find_file(name.as_ref()),
+        }
+    }
+
     fn change_macro(&mut self, change: fn(Vec<u8>) -> MacroChange, text: &OsStr) -> Result<()> {
         add(&mut self.compiling.front.macros, change(text.as_bytes().into()))
     }
@@ -567,7 +619,12 @@ impl Settings {
         let is_gnu = name.starts_with("gnu");
         set(
             &mut self.compiling.front.language,
-            front::Language { standard, is_gnu, has_trigraphs: !is_gnu && standard < Standard::C23 },
+            front::Language {
+                standard,
+                is_gnu,
+                has_gnu_keywords: is_gnu,
+                has_trigraphs: !is_gnu && standard < Standard::C23,
+            },
         )
     }
 

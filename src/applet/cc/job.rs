@@ -63,6 +63,7 @@ impl Language {
 
 pub struct Job<'a> {
     settings: &'a Settings,
+    options: &'a Options,
     compilation: Compilation<'a>,
     cores: Cores,
     path: &'a Path,
@@ -78,6 +79,8 @@ pub struct Outcome {
     diagnostics: Diagnostics,
     second_diagnostics: Diagnostics,
     printed: Vec<u8>,
+    /// For `-H`.
+    header_tree: String,
     /// The object, if it is to be linked.
     result: Result<Option<Object<'static>>>,
 }
@@ -85,6 +88,7 @@ pub struct Outcome {
 impl Outcome {
     /// Prints what the job has to say.
     pub fn conclude(self) -> Result<Option<Object<'static>>, Reported> {
+        eprint!("{}", self.header_tree);
         self.diagnostics.finish()?;
         self.second_diagnostics.finish()?;
         let result =
@@ -103,6 +107,7 @@ impl<'a> Job<'a> {
         let compilation = Compilation::new(options, cores, diagnostics, settings.timings.blank());
         Self {
             settings,
+            options,
             compilation,
             cores,
             path,
@@ -115,7 +120,9 @@ impl<'a> Job<'a> {
     /// `second` are the options for the second half of a fat object.
     pub fn run(mut self, second: Option<&'a Options>) -> Outcome {
         let result = self.reach_goal(second);
+        let sources = &self.compilation.diagnostics.sources;
         Outcome {
+            header_tree: if self.settings.lists_headers { sources.inclusion_tree() } else { String::new() },
             timings: self.compilation.timings,
             diagnostics: self.compilation.diagnostics,
             second_diagnostics: self.second_diagnostics,
@@ -127,6 +134,9 @@ impl<'a> Job<'a> {
     fn reach_goal(&mut self, second: Option<&'a Options>) -> Result<Option<Object<'static>>> {
         let settings = self.settings;
         let text = file::read(self.path)?;
+        if settings.temporaries.is_some() {
+            settings.save_stages(self.options, self.path, self.language, || self.input(Bytes::Owned(text.to_vec())))?;
+        }
         // Only a source with macros can suit two architectures.
         let is_neutral = matches!(self.language, Language::C | Language::AssemblyWithMacros);
         // Preprocessed text and assembly can show only one of them.
@@ -147,7 +157,12 @@ impl<'a> Job<'a> {
         }
         let (bytes, usual_path) = match output {
             None => return Ok(None),
-            Some(Output::Object(object)) if settings.goal == Goal::Linked => return Ok(Some(object)),
+            Some(Output::Object(object)) if settings.goal == Goal::Linked => {
+                if settings.temporaries.is_some() {
+                    self.write(&settings.temporary_path(self.path, "o"), &elf::write(&object))?;
+                }
+                return Ok(Some(object));
+            }
             Some(Output::Object(object)) => {
                 (self.compilation.timings.measure(Phase::Write, || elf::write(&object)), with_suffix(self.path, "o"))
             }
@@ -184,18 +199,26 @@ impl<'a> Job<'a> {
         Ok(output)
     }
 
-    fn translate(&mut self, text: Bytes) -> Result<Option<Output>> {
-        let name = if self.path == "-" { b"<stdin>" } else { self.path.as_os_str().as_bytes() };
+    fn name(&self) -> &'a [u8] {
+        if self.path == "-" { b"<stdin>" } else { self.path.as_os_str().as_bytes() }
+    }
+
+    fn input(&self, text: Bytes) -> Input {
         let syntax = match self.language {
             Language::C | Language::Header => Syntax::C,
             Language::PreprocessedC => Syntax::Preprocessed,
             Language::Assembly | Language::AssemblyWithMacros | Language::Nasm => Syntax::Assembly,
         };
-        let input = Input { name: name.to_vec(), text, syntax };
+        Input { name: self.name().to_vec(), text, syntax }
+    }
+
+    fn translate(&mut self, text: Bytes) -> Result<Option<Output>> {
+        let name = self.name();
+        let input = self.input(text);
         let settings = self.settings;
         ensure!(
             !settings.compiling.front.is_traditional
-                || syntax == Syntax::Assembly
+                || input.syntax == Syntax::Assembly
                 || settings.goal == Goal::Preprocessed,
             "as in gcc, '-traditional' is only for preprocessing and for assembly"
         );

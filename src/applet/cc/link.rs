@@ -96,6 +96,7 @@ impl Settings {
             Product::SharedLibrary => arguments.extend(words(["-shared"])),
             Product::Relocatable => return Ok(arguments.into_iter().chain(words(["-r"])).chain(inputs).collect()),
         }
+        arguments.extend(self.linker_flags_of_specs()?);
         if chosen.keeps_own_unwinder {
             arguments.extend(words(["--static-libgcc"]));
         }
@@ -114,7 +115,7 @@ impl Settings {
                 if !chosen.has_no_start_files && !chosen.is_flat {
                     arguments.extend(words(["--build-id"]));
                 }
-                self.add_installed_library(&mut arguments, inputs, product);
+                self.add_installed_library(&mut arguments, inputs, product)?;
             }
             System::LinuxMusl => {
                 arguments.extend(words([
@@ -123,7 +124,7 @@ impl Settings {
                     "--dynamic-linker",
                     (arch.musl_interpreter)(self.target),
                 ]));
-                self.add_installed_library(&mut arguments, inputs, product);
+                self.add_installed_library(&mut arguments, inputs, product)?;
             }
             System::Cosmo => self.add_cosmopolitan(&mut arguments, inputs)?,
             System::LinuxTc | System::Ape => {
@@ -177,7 +178,12 @@ impl Settings {
     }
 
     /// glibc or musl, which name their files alike.
-    fn add_installed_library(&self, arguments: &mut Vec<Argument>, inputs: Vec<Argument>, product: Product) {
+    fn add_installed_library(
+        &self,
+        arguments: &mut Vec<Argument>,
+        inputs: Vec<Argument>,
+        product: Product,
+    ) -> Result<()> {
         let chosen = &self.linking;
         let start = match (product, chosen.is_static) {
             (Product::PositionIndependent, true) if self.is_traced() => Some("-l:grcrt1.o"),
@@ -191,20 +197,18 @@ impl Settings {
             arguments.extend(words(["--eh-frame-hdr", "--hash-style=gnu"]));
         }
         if !chosen.has_no_start_files {
-            if let Some(start) = start {
-                arguments.extend(words([start]));
-            }
-            arguments.extend(words(["-l:crti.o"]));
+            let usual: Vec<_> = start.into_iter().chain(["-l:crti.o"]).collect();
+            arguments.extend(self.files_of_spec("startfile", &usual)?);
         }
         arguments.extend(inputs);
         if !chosen.has_no_libraries {
-            if chosen.uses_threads {
-                arguments.extend(words(["-lpthread"]));
-            }
-            arguments.extend(words(["-lc"]));
+            arguments.extend(self.files_of_spec("libgcc", &[])?);
+            arguments
+                .extend(self.files_of_spec("lib", if chosen.uses_threads { &["-lpthread", "-lc"] } else { &["-lc"] })?);
         }
         if !chosen.has_no_start_files {
-            arguments.extend(words(["-l:crtn.o"]));
+            arguments.extend(self.files_of_spec("endfile", &["-l:crtn.o"])?);
         }
+        Ok(())
     }
 }

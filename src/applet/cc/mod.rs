@@ -1,5 +1,6 @@
 //! `cc` and `cpp`: the driver, which takes each input as far as the command line asks.
 
+mod database;
 mod depfile;
 mod flags;
 mod job;
@@ -9,6 +10,8 @@ mod probe;
 mod profile;
 mod protection;
 mod run;
+mod specs;
+mod temporaries;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -23,6 +26,7 @@ use self::probe::Question;
 use self::profile::Profiles;
 use self::protection::Protection;
 pub use self::run::run as build_and_run;
+use self::specs::Specs;
 use super::flags::{Page, expand_response_files};
 use super::ld::{self, Argument};
 use super::{Invocation, print};
@@ -57,6 +61,9 @@ enum Operand {
 
 #[derive(Default)]
 struct Settings {
+    /// The arguments, with response files expanded.
+    command_line: Vec<OsString>,
+    specs: Specs,
     goal: Goal,
     target: Target,
     /// Whether the command line or the program's name gave the target.
@@ -86,7 +93,17 @@ struct Settings {
     warnings: WarningPolicy,
     style: Style,
     timings: Timings,
+    /// `-save-temps`
+    temporaries: Option<temporaries::Place>,
+    /// `-MJ`
+    database: Option<PathBuf>,
+    /// `-H`
+    lists_headers: bool,
+    /// `-fpreprocessed`
+    is_preprocessed: bool,
     is_verbose: bool,
+    /// `-###`
+    is_dry_run: bool,
     question: Option<Question>,
 }
 
@@ -96,14 +113,14 @@ pub fn page() -> Page {
 
 pub fn run(invocation: Invocation) -> Result<()> {
     let mut settings = Settings::new(invocation.target);
-    flags::TABLE.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
+    settings.read_command_line(invocation.arguments)?;
     settings.carry_out()
 }
 
 /// `cpp [INPUT [OUTPUT]]`, which reads C whatever the input's suffix.
 pub fn run_preprocessor(invocation: Invocation) -> Result<()> {
     let mut settings = Settings { goal: Goal::Preprocessed, ..Settings::new(invocation.target) };
-    flags::TABLE.parse(&mut settings, &expand_response_files(invocation.arguments)?)?;
+    settings.read_command_line(invocation.arguments)?;
     let mut files = std::mem::take(&mut settings.operands).into_iter().filter_map(|operand| match operand {
         Operand::Source(path, language @ Language::AssemblyWithMacros) => Some((path, language)),
         Operand::Source(path, _) | Operand::File(path) => Some((path, Language::C)),
@@ -125,6 +142,13 @@ fn folders_in(variable: &str) -> Vec<PathBuf> {
 impl Settings {
     fn new(target: Option<Target>) -> Self {
         Self { target: target.unwrap_or_default(), has_chosen_target: target.is_some(), ..Self::default() }
+    }
+
+    fn read_command_line(&mut self, arguments: Vec<OsString>) -> Result<()> {
+        let words = expand_response_files(arguments)?;
+        flags::TABLE.parse(self, &words)?;
+        self.command_line = words;
+        self.apply_specs()
     }
 
     /// Adds the folders that gcc's variables name, after those of the command line.
@@ -156,16 +180,20 @@ impl Settings {
 
     fn carry_out(mut self) -> Result<()> {
         self.settle_target()?;
-        if self.is_verbose {
+        if self.is_verbose || self.is_dry_run {
             eprint!("{}", self.banner());
         }
         if let Some(question) = &self.question {
             return print(&self.answer(question)?);
         }
-        if self.operands.is_empty() && self.is_verbose {
+        if self.operands.is_empty() && (self.is_verbose || self.is_dry_run) {
             return Ok(());
         }
+        if self.is_dry_run {
+            return self.show_link();
+        }
         let inputs = self.build_inputs()?;
+        self.write_database()?;
         if self.goal == Goal::Linked {
             let arguments = self.linker_arguments(inputs)?;
             if self.is_verbose {
@@ -176,6 +204,28 @@ impl Settings {
         }
         eprint!("{}", self.timings);
         Ok(())
+    }
+
+    /// For `-###`. Compiling starts no other program, so only a link has a command to show.
+    fn show_link(&self) -> Result<()> {
+        self.options()?;
+        if self.goal == Goal::Linked {
+            let inputs = self.operands.iter().map(|operand| match operand {
+                Operand::Source(path, _) => Argument::Word(job::with_suffix(path, "o").into()),
+                Operand::File(path) => Argument::Word(path.into()),
+                Operand::LinkerWord(word) => Argument::Word(word.clone()),
+            });
+            eprint!("{}", self.link_line(&self.linker_arguments(inputs.collect())?));
+        }
+        Ok(())
+    }
+
+    fn sources(&self) -> impl Iterator<Item = (&Path, Language)> {
+        self.operands.iter().filter_map(|operand| match operand {
+            Operand::Source(path, Language::C) if self.is_preprocessed => Some((&**path, Language::PreprocessedC)),
+            Operand::Source(path, language) => Some((&**path, *language)),
+            _ => None,
+        })
     }
 
     /// Takes every source to the goal. If that is linking, returns the linker's inputs.
@@ -191,11 +241,7 @@ impl Settings {
             "'-MG' needs '-M' or '-MM'"
         );
         let second_options = self.second_options()?;
-        let sources = self.operands.iter().filter_map(|operand| match operand {
-            Operand::Source(path, language) => Some((path.as_path(), *language)),
-            _ => None,
-        });
-        let sources: Vec<_> = sources.collect();
+        let sources: Vec<_> = self.sources().collect();
         let options = self.options()?;
         self.check_files(sources.len())?;
         if self.is_verbose && !sources.is_empty() {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use super::depfile::Headers;
 use super::link::Product;
 use super::{Goal, Settings};
 use crate::applet::assemble;
@@ -13,8 +14,8 @@ use crate::compile::{Options, StackLimits, runtime};
 use crate::diag::PrefixMap;
 use crate::front::{self, Folder, MacroChange, SearchPath};
 use crate::instrument::Sanitizer;
-use crate::ir::CallStyle;
 use crate::ir::debug::Level;
+use crate::ir::{CallStyle, Checks, Requests};
 use crate::opt;
 use crate::target::{Arch, Features, Restrictions, System, Target, aarch64, x86};
 
@@ -31,7 +32,15 @@ pub struct Compiling {
     pub user_folders: Vec<PathBuf>,
     pub system_folders: Vec<PathBuf>,
     pub last_folders: Vec<PathBuf>,
+    /// `-iprefix`
+    pub folder_prefix: Option<OsString>,
+    /// `-isysroot`
+    pub header_root: Option<PathBuf>,
     pub has_no_standard_folders: bool,
+    /// `-fasm`
+    pub has_gnu_keywords: Option<bool>,
+    /// `-mcx16`
+    pub swaps_pairs: bool,
     pub is_freestanding: Option<bool>,
     pub has_short_wchar: Option<bool>,
     pub position: Option<Position>,
@@ -43,6 +52,7 @@ pub struct Compiling {
     pub entry_padding: Option<EntryPadding>,
     pub code_model: Option<CodeModel>,
     pub stack_align: Option<u32>,
+    pub incoming_stack_align: Option<u32>,
     /// `None` at `-O0`.
     pub goal: Option<opt::Goal>,
     pub keeps_frame_pointer: Option<bool>,
@@ -99,8 +109,10 @@ impl Settings {
         let processor_names = chosen.processor.filter(|_| flags.has_processor_macros).map_or("", |it| it.macros);
         let processor_macros =
             processor_names.split_terminator(' ').flat_map(|name| [format!("__{name}"), format!("__{name}__")]);
+        let swap_macro = (chosen.swaps_pairs && target.has_int128()).then_some(&"__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16");
         let implied = position_macros
             .iter()
+            .chain(swap_macro)
             .chain(model_macro)
             .map(|&text| text.to_owned())
             .chain(self.protection_macros())
@@ -110,8 +122,17 @@ impl Settings {
         let is_cosmo = target.system == System::Cosmo;
         ensure!(!is_cosmo || self.sysroot.is_some(), "'--sysroot' must name the folder that Cosmopolitan Libc is in");
         let prelude = (is_cosmo && !chosen.has_no_standard_folders).then(|| COSMO_PRELUDE.into());
+        let mut language = chosen.front.language;
+        language.has_gnu_keywords = chosen.has_gnu_keywords.unwrap_or(language.has_gnu_keywords);
+        let mut settings = chosen.front.settings;
+        // A jump would hand on the stack as the caller aligned it.
+        if back.call_align > back.stack_align {
+            settings.requests |= Requests::NO_TAIL_CALLS;
+        }
         let front = front::Options {
             target,
+            language,
+            settings,
             checks: chosen.sanitizer.checks,
             search_path: self.search_path(target),
             macros: implied.chain(chosen.front.macros.iter().cloned()).collect(),
@@ -140,15 +161,12 @@ impl Settings {
         assembler.debug = back.debug.clone().or(assembler.debug);
         let optimizer = chosen.goal.map(|goal| self.optimizer_options(goal, &front));
         let saves_ir = chosen.uses_lto == Some(true) && back.format == Format::Object;
-        Ok(Options {
-            front,
-            sanitizer: chosen.sanitizer,
-            optimizer,
-            saves_ir,
-            back,
-            assembler,
-            stack_limits: chosen.stack_limits,
-        })
+        let mut sanitizer = chosen.sanitizer;
+        if settings.traps_overflow && !sanitizer.checks.contains(Checks::OVERFLOW) {
+            sanitizer.checks |= Checks::OVERFLOW;
+            sanitizer.trapping |= Checks::OVERFLOW;
+        }
+        Ok(Options { front, sanitizer, optimizer, saves_ir, back, assembler, stack_limits: chosen.stack_limits })
     }
 
     /// As in Debian's gcc, code for glibc suits a position-independent executable unless a flag says otherwise.
@@ -213,6 +231,7 @@ impl Settings {
         let is_dynamic =
             matches!(target.system, System::LinuxGnu | System::LinuxMusl) && code_model == CodeModel::Small;
         let may_have_plt = self.position() != Position::Fixed || (is_dynamic && target.arch == Arch::X86_64);
+        let call_align = chosen.stack_align.unwrap_or(usual.call_align);
         let options = codegen::Options {
             alignment: chosen.alignment,
             avoids_plt: chosen.avoids_plt && may_have_plt,
@@ -234,7 +253,9 @@ impl Settings {
             conventions: chosen.conventions,
             x86: self.features().extensions,
             register_parameters: self.runtime().register_parameters,
-            stack_align: chosen.stack_align.unwrap_or(usual.stack_align),
+            // Unlike gcc's code, tc's counts on no more than the psABI promises, so any library may call it back.
+            stack_align: chosen.incoming_stack_align.unwrap_or(call_align).min(call_align).min(usual.stack_align),
+            call_align,
             keeps_frame_pointer: chosen.keeps_frame_pointer.unwrap_or(is_cosmo || usual.keeps_frame_pointer),
             entry_padding: chosen.entry_padding.unwrap_or(if is_traceable {
                 COSMO_ENTRY_PADDING
@@ -280,7 +301,21 @@ impl Settings {
         }
         folders.extend(chosen.system_folders.iter().cloned().map(Folder::System));
         folders.extend(standard.iter().chain(&chosen.last_folders).cloned().map(Folder::System));
-        SearchPath { folders, first_for_angles: chosen.quote_folders.len(), built_in: Some(runtime::file) }
+        SearchPath {
+            folders,
+            first_for_angles: chosen.quote_folders.len(),
+            built_in: Some(runtime::file),
+            copy_on_disk: self.names_headers().then_some(runtime::copy_on_disk),
+        }
+    }
+
+    /// Whether some output holds the names of system headers.
+    fn names_headers(&self) -> bool {
+        self.goal <= Goal::Preprocessed
+            || self.dependencies.headers == Some(Headers::All)
+            || self.compiling.front.debug != Level::None
+            || self.lists_headers
+            || self.temporaries.is_some()
     }
 
     fn standard_folders(&self, target: Target) -> Vec<PathBuf> {
@@ -297,10 +332,11 @@ impl Settings {
 
     /// The folders on disk that hold the C library's headers.
     fn library_headers(&self, target: Target) -> Vec<PathBuf> {
-        let root = self.sysroot.as_deref().unwrap_or(Path::new("/"));
+        let chosen_root = self.compiling.header_root.as_deref().or(self.sysroot.as_deref());
+        let root = chosen_root.unwrap_or(Path::new("/"));
         let folders: &[&str] = match target.system {
             System::LinuxGnu => target.platform().glibc_headers,
-            _ if self.sysroot.is_some() => &["usr/include", "include"],
+            _ if chosen_root.is_some() => &["usr/include", "include"],
             _ => &[],
         };
         folders.iter().map(|folder| root.join(folder)).filter(|folder| folder.is_dir()).collect()

@@ -56,7 +56,7 @@ impl Settings {
     }
 
     /// As in gcc, a name that is found nowhere stands for itself. tc's own files are put in its cache.
-    fn find_file(&self, name: &Path) -> Result<PathBuf> {
+    pub(super) fn find_file(&self, name: &Path) -> Result<PathBuf> {
         let library = self.runtime();
         let advice = "the cache cannot be written; set TC_CACHE to a folder";
         if name == "include" {
@@ -101,7 +101,11 @@ impl Settings {
 pub fn search_list(path: &SearchPath) -> String {
     let list = |folders: &[Folder]| -> String {
         let paths = folders.iter().map(|(Folder::User(path) | Folder::System(path))| path);
-        paths.filter(|path| path.is_dir()).map(|path| format!(" {}\n", path.display())).collect()
+        let on_disk = paths.filter_map(|path| match path.strip_prefix("<tc>") {
+            Ok(name) => runtime::copy_on_disk(name.as_os_str().as_encoded_bytes()),
+            Err(_) => Some(path.clone()),
+        });
+        on_disk.filter(|path| path.is_dir()).map(|path| format!(" {}\n", path.display())).collect()
     };
     let (quoted, angled) = path.folders.split_at(path.first_for_angles);
     format!(

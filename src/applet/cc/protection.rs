@@ -132,12 +132,9 @@ impl Settings {
     }
 
     fn check_flow_protection(&self) -> Result<()> {
-        let Protection { probes_stack, x86_flow, .. } = self.protection;
+        let x86_flow = self.protection.x86_flow;
         let boundary = self.compiling.front.settings.boundary;
-        ensure!(
-            self.target.machine_flags().takes_hardening || !probes_stack && x86_flow.is_empty(),
-            "tc has '-fstack-clash-protection' and '-fcf-protection' only for x86"
-        );
+        ensure!(self.target.machine_flags().takes_hardening || x86_flow.is_empty(), "'-fcf-protection' is for x86");
         ensure!(
             x86_flow.is_empty() || self.target.generation == x86::Generation::PentiumPro,
             "'-fcf-protection' needs '-march=i686' or later"

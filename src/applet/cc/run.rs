@@ -26,6 +26,8 @@ const USAGE: &str = "Usage: tc run [OPTION]... FILE [ARGUMENT]...\n\n\
 pub fn run(invocation: Invocation) -> Result<()> {
     let mut settings = Settings::new(invocation.target);
     let rest = flags::TABLE.parse_flags(&mut settings, &invocation.arguments)?;
+    settings.command_line = invocation.arguments[..invocation.arguments.len() - rest.len()].to_vec();
+    settings.apply_specs()?;
     settings.settle_target()?;
     settings.target.is_fat = false;
     match &settings.question {

@@ -152,7 +152,10 @@ pub fn next_argument(builder: &mut Builder<'_>, list: Value, passing: Passing) -
         return choose(builder, saved, on_stack);
     };
     // The members lie a whole register apart in the save area.
-    let gathered = builder.temporary((size as u32).next_power_of_two());
+    // A `_Float16` moves with the two bytes after it, which the next member overwrites.
+    let member = if member == Type::F16 { Type::I32 } else { member };
+    let last = parts[parts.len() - 1].offset;
+    let gathered = builder.temporary((u32::from(last) + member.size()).next_power_of_two());
     let gathered = builder.push(Op::Address(Base::Slot(gathered).into()), Type::I64);
     for (index, part) in (0..).zip(&*parts) {
         let saved = builder.with_constant(Add, saved, index * i64::from(stride));

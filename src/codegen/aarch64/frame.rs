@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 use super::Emitter;
 use super::abi::WORD;
 use super::registers::{self, physical};
-use crate::asm::Cfi;
+use crate::asm::{Cfi, Label};
 use crate::codegen::Options;
 use crate::codegen::emit::SavedRegister;
 use crate::codegen::frame::Frame;
@@ -24,9 +24,9 @@ use crate::codegen::load_store::{self, Steps};
 use crate::codegen::mir::{self, RegSet};
 use crate::ir::Function;
 use crate::isa::aarch64::register::shapes::{D, X};
-use crate::isa::aarch64::register::{IP0, SP, V0};
+use crate::isa::aarch64::register::{IP0, SP, V0, ZR};
 use crate::isa::aarch64::table::*;
-use crate::isa::aarch64::{self, Form, Immediate, Reg};
+use crate::isa::aarch64::{self, Condition, Form, Immediate, Reg, Shift};
 
 /// How far a store or load of a pair can move the stack pointer, and one of a single register.
 const PAIR_STEP: i64 = 496;
@@ -60,6 +60,8 @@ fn pairs(saved: &[Reg]) -> impl DoubleEndedIterator<Item = (i64, &[Reg])> {
 }
 
 impl Steps for Emitter<'_> {
+    const SCRATCH: mir::Reg = registers::x(16);
+
     fn save_registers(&mut self) {
         let saved = self.layout.saved.clone();
         let first_step = self.layout.first_step;
@@ -110,6 +112,15 @@ impl Steps for Emitter<'_> {
         let readable = if from == registers::SP { IP0 } else { physical(from) };
         self.add(readable, physical(from), 0);
         self.put(AND_NUMBER, X, [SP, readable, -align]);
+    }
+
+    fn probe(&mut self) {
+        self.put(LDR, X, [ZR, SP, 0]);
+    }
+
+    fn jump_if_stack_is_above(&mut self, limit: mir::Reg, target: Label) {
+        self.put(CMP_WITH_SP, X, [SP, physical(limit), Shift::Uxtx.by(0)]);
+        self.jump_if(Condition::HI, target);
     }
 
     #[inline]

@@ -1,13 +1,21 @@
 //! Opens a frame in two steps, first for the saved registers and then for the rest, and closes it likewise.
 
 use super::LoadStore;
-use crate::asm::Cfi;
+use crate::asm::{Cfi, Label};
 use crate::codegen::Options;
 use crate::codegen::address::Base;
 use crate::codegen::emit::{Emitter, Framing, SavedRegister};
 use crate::codegen::frame::{Frame, Outgoing};
 use crate::codegen::mir::Reg;
 use crate::ir::Function;
+
+/// Under `-fstack-clash-protection`, the stack pointer moves by at most this between two probes. Together with what a
+/// caller and the saving of registers leave untouched, that is less than the smallest guard, which is 4 KiB.
+const PROBE_STEP: i64 = 2048;
+/// The most that a function leaves untouched at the bottom of its frame. gcc's code for AArch64 expects the same.
+const LARGEST_UNPROBED: i64 = 1024;
+/// A frame that needs more probes than this gets a loop.
+const MOST_UNROLLED_PROBES: i64 = 4;
 
 /// Where things are in a finished frame. Distances count down from the stack arguments.
 pub struct Layout<S> {
@@ -42,6 +50,9 @@ impl<S: Default> Layout<S> {
 
 /// The instructions that a target's frames are made of. They may overwrite its scratch register.
 pub trait Steps {
+    /// It is free in a prologue, once the registers are saved and if the frame is large.
+    const SCRATCH: Reg;
+
     /// Takes the first step, and stores the saved registers.
     fn save_registers(&mut self);
     /// Undoes that.
@@ -56,6 +67,9 @@ pub trait Steps {
     fn below_stack(&mut self, to: Reg, size: Reg);
     /// Sets the stack pointer to `from`, rounded down.
     fn align_stack(&mut self, from: Reg, align: i64);
+    /// Reads the memory at the stack pointer, and changes no register.
+    fn probe(&mut self);
+    fn jump_if_stack_is_above(&mut self, limit: Reg, target: Label);
     /// Whether a place is better found at this offset from the frame pointer than at that from the stack pointer.
     fn prefers_pointer(from_pointer: i64, from_stack: i64) -> bool;
 }
@@ -72,7 +86,11 @@ where
             let number = M::dwarf_number(self.options, M::FRAME_POINTER);
             self.cfi(if pointer == first_step { Cfi::DefCfaRegister(number) } else { Cfi::DefCfa(number, pointer) });
         }
-        self.move_stack(first_step, size);
+        if self.options.probes_stack && size - first_step > LARGEST_UNPROBED {
+            self.open_with_probes(first_step, size);
+        } else {
+            self.move_stack(first_step, size);
+        }
         if outgoing.align > self.options.stack_align.into() {
             self.align_stack(M::STACK_POINTER, outgoing.align);
         }
@@ -96,7 +114,16 @@ where
         let new = self.layout.outgoing.below_block(align);
         self.below_stack(address, size);
         self.add_offset(address, address, old.size - new.size);
+        if self.options.probes_stack {
+            // Aligning may lower the stack pointer further.
+            self.add_offset(address, address, -new.align);
+            self.probe_down_to(address);
+            self.add_offset(address, address, new.align);
+        }
         self.align_stack(address, new.align);
+        if self.options.probes_stack {
+            self.probe();
+        }
         self.add_offset(address, M::STACK_POINTER, new.size);
     }
 
@@ -128,6 +155,41 @@ where
                 self.cfi(Cfi::DefCfaOffset(depth));
             }
         }
+    }
+
+    /// Lowers the stack pointer from one depth to another, and touches every page on the way.
+    fn open_with_probes(&mut self, mut depth: i64, goal: i64) {
+        if goal - depth <= MOST_UNROLLED_PROBES * PROBE_STEP {
+            while depth < goal {
+                let next = goal.min(depth + PROBE_STEP);
+                self.move_stack(depth, next);
+                self.probe();
+                depth = next;
+            }
+            return;
+        }
+        self.add_offset(Self::SCRATCH, M::STACK_POINTER, depth - goal);
+        self.describe_frame_from(Self::SCRATCH, goal);
+        self.probe_down_to(Self::SCRATCH);
+        self.add_offset(M::STACK_POINTER, Self::SCRATCH, 0);
+        self.describe_frame_from(M::STACK_POINTER, goal);
+        self.probe();
+    }
+
+    /// Tells an unwinder that has no frame pointer to go by which register is at this depth.
+    fn describe_frame_from(&mut self, base: Reg, depth: i64) {
+        if !self.layout.has_pointer {
+            self.cfi(Cfi::DefCfa(M::dwarf_number(self.options, base), depth));
+        }
+    }
+
+    /// Leaves the stack pointer less than a step below `limit`, or at it.
+    fn probe_down_to(&mut self, limit: Reg) {
+        let again = self.out.new_label();
+        self.out.bind(again);
+        self.probe();
+        self.add_offset(M::STACK_POINTER, M::STACK_POINTER, -PROBE_STEP);
+        self.jump_if_stack_is_above(limit, again);
     }
 
     /// The register and offset for a place in the frame.

@@ -15,7 +15,7 @@ use super::instruction::is_small;
 use super::memory::{load_of, store_of};
 use super::registers::{self, FLOATS, physical};
 use super::{Emitter, Riscv, word_type};
-use crate::asm::Cfi;
+use crate::asm::{Cfi, Label};
 use crate::codegen::Options;
 use crate::codegen::emit::SavedRegister;
 use crate::codegen::frame::Frame;
@@ -24,7 +24,7 @@ use crate::codegen::load_store::{self, Steps};
 use crate::codegen::mir::{self, RegSet};
 use crate::ir::{Function, Sign, Type};
 use crate::isa::riscv::Op::*;
-use crate::isa::riscv::{Instruction, RA, Reg, S0, SP};
+use crate::isa::riscv::{Instruction, RA, Reg, S0, SP, ZERO};
 use crate::target::riscv::Extensions;
 
 /// One compressed instruction opens a frame of this size, and others reach all of it. A larger one takes two steps.
@@ -86,6 +86,8 @@ fn saves(options: &Options, layout: &Layout) -> impl Iterator<Item = Save> + use
 }
 
 impl Steps for Emitter<'_> {
+    const SCRATCH: mir::Reg = registers::RA;
+
     fn save_registers(&mut self) {
         let step @ 1.. = self.layout.first_step else { return };
         self.add_offset(registers::SP, registers::SP, -step);
@@ -129,6 +131,14 @@ impl Steps for Emitter<'_> {
         }
         self.out.riscv(Instruction::i(Srli, RA, physical(from), i64::from(align.ilog2())));
         self.out.riscv(Instruction::i(Slli, SP, RA, i64::from(align.ilog2())));
+    }
+
+    fn probe(&mut self) {
+        self.out.riscv(Instruction::i(Lb, ZERO, SP, 0));
+    }
+
+    fn jump_if_stack_is_above(&mut self, limit: mir::Reg, target: Label) {
+        self.out.branch_if(Bltu, physical(limit), SP, target, None);
     }
 
     /// Only the stack pointer suits compressed instructions.

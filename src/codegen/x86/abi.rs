@@ -401,7 +401,7 @@ impl Class {
             Type::Void => [Self::None; 2],
             Type::I8 | Type::I16 | Type::I32 | Type::I64 => [Self::Integer, Self::None],
             Type::I128 => [Self::Integer; 2],
-            Type::F32 | Type::F64 => [Self::Sse, Self::None],
+            Type::F16 | Type::F32 | Type::F64 => [Self::Sse, Self::None],
             Type::F80 => [Self::X87, Self::X87Up],
             Type::F128 | Type::V128 | Type::V256 => [Self::Sse, Self::SseUp],
         }

@@ -49,7 +49,8 @@ pub fn can_omit_pointer(options: &Options, function: &Function, analysis: &Analy
     };
     let is_realigned = options.stack_align < 16 && (analysis.has_type(Type::F128) || analysis.has_type(Type::V128))
         || function.aggregates.iter().any(|aggregate| aggregate.align > options.stack_align)
-        || function.boundary.realigns_stack;
+        || function.boundary.realigns_stack
+        || options.call_align > options.stack_align;
     let is_disturbed = options.word() == Type::I32 && function.calls.iter().any(may_pop);
     !(analysis.features.contains(Features::FRAMES) || is_realigned || is_disturbed)
 }

@@ -65,6 +65,11 @@ impl Cache {
         if is_trusted_folder(&metadata) {
             return Some(Self { folder });
         }
+        Self::temporary()
+    }
+
+    /// This user's folder among the temporary files.
+    pub fn temporary() -> Option<Self> {
         Self { folder: std::env::temp_dir() }.subfolder(&format!("tc-cache-{}", geteuid().as_raw()))
     }
 
@@ -72,6 +77,11 @@ impl Cache {
         let folder = self.folder.join(name);
         make_folder(&folder).ok()?;
         is_trusted_folder(&folder.symlink_metadata().ok()?).then_some(Self { folder })
+    }
+
+    /// It holds from any current folder.
+    pub fn path_of(&self, name: &str) -> Option<PathBuf> {
+        std::path::absolute(self.folder.join(name)).ok()
     }
 
     pub fn into_path(self) -> PathBuf {

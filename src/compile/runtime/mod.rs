@@ -6,7 +6,8 @@
 mod cache;
 mod split;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 
@@ -36,15 +37,38 @@ pub fn header_folders(target: Target) -> Vec<PathBuf> {
     ["<tc>/include"].into_iter().chain(library).map(PathBuf::from).collect()
 }
 
+const COMPILER_HEADERS: &str = "include";
+const LIBRARY_HEADERS: &str = "libc/include";
+
+/// The folder of the cache that holds copies of this build's headers, at their paths in `runtime/`.
+fn header_cache() -> Option<&'static Cache> {
+    static FOLDER: OnceLock<Option<Cache>> = OnceLock::new();
+    FOLDER.get_or_init(|| Cache::open().or_else(Cache::temporary)?.subfolder(env!("TC_BUILD"))).as_ref()
+}
+
+/// Makes sure that the copy of a folder of `runtime/` is whole and unchanged, and gives its path.
+fn unpack(folder: &str) -> Option<PathBuf> {
+    let cache = header_cache()?;
+    for (path, text) in FILES.iter().filter(|(path, _)| Path::new(path).starts_with(folder)) {
+        cache.unpack(path, text)?;
+    }
+    cache.path_of(folder)
+}
+
 /// Puts the compiler's own headers in the cache, for builds that name their folder themselves.
 pub fn unpack_headers() -> Option<PathBuf> {
-    let folder = Cache::open()?.subfolder(env!("TC_BUILD"))?.subfolder("include")?;
-    for (path, text) in FILES {
-        if let Some(name) = path.strip_prefix("include/") {
-            folder.unpack(name, text)?;
-        }
+    unpack(COMPILER_HEADERS)
+}
+
+/// Where other tools can open a header of `runtime/`, or a folder of them. tc itself never reads the copy, so it only
+/// looks whether that is there. The whole folder is unpacked at once, so that an editor can follow an `#include`.
+pub fn copy_on_disk(name: &[u8]) -> Option<PathBuf> {
+    let name = str::from_utf8(name).ok()?;
+    let path = header_cache()?.path_of(name)?;
+    if !path.exists() {
+        unpack([COMPILER_HEADERS, LIBRARY_HEADERS].into_iter().find(|folder| Path::new(name).starts_with(folder))?)?;
     }
-    Some(folder.into_path())
+    Some(path)
 }
 
 /// The routines that code for a target may call without a library of its own: on `-linux-tc`, the whole C library.
@@ -161,7 +185,7 @@ impl Library {
         let Self { target, register_parameters } = self;
         let internal = ["<tc>/libc", "<tc>/helpers"].map(|folder| Folder::User(folder.into()));
         let folders = internal.into_iter().chain(header_folders(target).into_iter().map(Folder::System)).collect();
-        let search_path = SearchPath { folders, first_for_angles: 0, built_in: Some(file) };
+        let search_path = SearchPath { folders, first_for_angles: 0, built_in: Some(file), copy_on_disk: None };
         let is_freestanding = !self.has_libc();
         let usual_style = CallStyle::usual_on(target);
         let front = front::Options {

@@ -23,17 +23,51 @@ pub enum AtomicBuiltin {
     Generic(&'static str, &'static str),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Change {
     Exchange,
     Operator(Kind),
     Nand,
 }
 
+/// The word for each in the names of builtins and of the runtime's routines.
+const CHANGES: [(&str, Change); 6] = [
+    ("add", Change::Operator(Kind::Plus)),
+    ("sub", Change::Operator(Kind::Minus)),
+    ("and", Change::Operator(Kind::Ampersand)),
+    ("or", Change::Operator(Kind::Pipe)),
+    ("xor", Change::Operator(Kind::Caret)),
+    ("nand", Change::Nand),
+];
+
+impl Change {
+    /// The runtime's routine that does this to an integer of 16 bytes.
+    pub fn routine_for_pairs(self, yields: Yields) -> String {
+        match (CHANGES.iter().find(|&&(_, change)| change == self), yields) {
+            (None, _) => "__atomic_exchange_16".into(),
+            (Some((word, _)), Yields::Old) => format!("__atomic_fetch_{word}_16"),
+            (Some((word, _)), Yields::New) => format!("__atomic_{word}_fetch_16"),
+        }
+    }
+}
+
+/// A name such as `__atomic_load_8` states the size of its object, whatever the pointer's type.
+pub fn without_size(name: &[u8]) -> (&[u8], Option<u64>) {
+    let sizes = [("_1", 1), ("_2", 2), ("_4", 4), ("_8", 8), ("_16", 16)];
+    let is_atomic = name.starts_with(b"__atomic_") || name.starts_with(b"__sync_");
+    let sized = sizes.into_iter().find_map(|(suffix, size)| Some((name.strip_suffix(suffix.as_bytes())?, Some(size))));
+    sized.filter(|_| is_atomic).unwrap_or((name, None))
+}
+
 impl AtomicBuiltin {
     pub fn named(name: &[u8]) -> Option<Builtin> {
         let exchange = |has_ordering| Self::Update { change: Change::Exchange, yields: Yields::Old, has_ordering };
+        let (name, size) = without_size(name);
         Some(Builtin::Atomic(match name {
+            b"__atomic_load" if size.is_some() => Self::Load,
+            b"__atomic_store" if size.is_some() => Self::Store,
+            b"__atomic_exchange" if size.is_some() => exchange(true),
+            b"__atomic_compare_exchange" if size.is_some() => return Self::named(b"__atomic_compare_exchange_n"),
             b"__atomic_load_n" => Self::Load,
             b"__atomic_store_n" => Self::Store,
             b"__atomic_exchange_n" => exchange(true),
@@ -67,15 +101,7 @@ impl AtomicBuiltin {
             [b"sync", word, b"and", b"fetch"] => (word, Yields::New, false),
             _ => return None,
         };
-        let change = match word {
-            b"add" => Change::Operator(Kind::Plus),
-            b"sub" => Change::Operator(Kind::Minus),
-            b"and" => Change::Operator(Kind::Ampersand),
-            b"or" => Change::Operator(Kind::Pipe),
-            b"xor" => Change::Operator(Kind::Caret),
-            b"nand" => Change::Nand,
-            _ => return None,
-        };
+        let &(_, change) = CHANGES.iter().find(|(known, _)| known.as_bytes() == word)?;
         Some(Builtin::Atomic(Self::Update { change, yields, has_ordering }))
     }
 }

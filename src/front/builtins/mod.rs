@@ -79,6 +79,7 @@ pub enum Form {
     ConvertVector,
     CpuIs,
     CpuSupports,
+    HasAttribute,
     Offset,
     TypesCompatible,
     VaArg,
@@ -87,17 +88,25 @@ pub enum Form {
 #[derive(Clone, Copy)]
 pub enum Primitive {
     Alloca,
+    /// Its block lasts only until the end of the scope in gcc, and until the return in tc.
+    AlignedAlloca,
     ClassifyType,
     ClearCache,
+    ClearPadding,
     Complex,
     ConstantP,
     Expect,
     /// Gives its first argument as a `void *`.
     FirstPointer,
+    FileName,
     FrameAddress,
+    FunctionName,
     /// Only evaluates its arguments.
     Hint,
+    LineNumber,
     LongJump,
+    /// A floating number to the power of an `int`.
+    Power(Class),
     Prefetch,
     Printf,
     Memcpy,
@@ -110,7 +119,10 @@ pub enum Primitive {
     ShuffleVector,
     SetJump,
     SignBit,
+    SpeculationBarrier,
     StackSave,
+    StackRestore,
+    TypeGeneric,
     Trap,
     Unreachable,
     VaCopy,
@@ -136,7 +148,9 @@ pub fn is_builtin(name: &[u8], options: &Options) -> bool {
 
 pub fn has_builtin(name: &[u8], target: Target) -> bool {
     let in_library = || name.strip_prefix(b"__builtin_").and_then(library_signature).is_some();
-    name.starts_with(b"__") && (builtin_named(name, target).is_some() || in_library())
+    // It cannot answer for every attribute, and programs that ask for it first have another way.
+    let is_partial = name == b"__builtin_has_attribute";
+    name.starts_with(b"__") && !is_partial && (builtin_named(name, target).is_some() || in_library())
 }
 
 /// `name` may also be that of a library function that [`is_builtin`].
@@ -177,12 +191,21 @@ fn operation(name: &[u8]) -> Option<Builtin> {
     Some(Builtin::Primitive(match name {
         b"choose_expr" => return Some(Builtin::Form(Form::ChooseExpression)),
         b"convertvector" => return Some(Builtin::Form(Form::ConvertVector)),
+        b"has_attribute" => return Some(Builtin::Form(Form::HasAttribute)),
         b"offsetof" => return Some(Builtin::Form(Form::Offset)),
         b"types_compatible_p" => return Some(Builtin::Form(Form::TypesCompatible)),
         b"va_arg" => return Some(Builtin::Form(Form::VaArg)),
         b"bswap32" => return Some(Builtin::Unary(UnaryOp::SwapBytes, Class::UnsignedInt)),
         b"bswap64" => return Some(Builtin::Unary(UnaryOp::SwapBytes, Class::UnsignedLongLong)),
         b"alloca" => Primitive::Alloca,
+        b"alloca_with_align" | b"alloca_with_align_and_max" => Primitive::AlignedAlloca,
+        b"clear_padding" => Primitive::ClearPadding,
+        b"FILE" => Primitive::FileName,
+        b"FUNCTION" => Primitive::FunctionName,
+        b"LINE" => Primitive::LineNumber,
+        b"speculation_safe_value" => Primitive::SpeculationBarrier,
+        b"stack_restore" => Primitive::StackRestore,
+        b"tgmath" => Primitive::TypeGeneric,
         b"assume_aligned" | b"extract_return_addr" | b"frob_return_addr" => Primitive::FirstPointer,
         b"classify_type" => Primitive::ClassifyType,
         b"complex" => Primitive::Complex,
@@ -236,7 +259,7 @@ fn integer(name: &[u8]) -> Option<Builtin> {
             }
             b"abs" if class == Class::Int => Builtin::Template(ABS, Class::Int),
             b"labs" if class == Class::Int => Builtin::Template(ABS, Class::Long),
-            b"llabs" if class == Class::Int => Builtin::Template(ABS, Class::LongLong),
+            b"llabs" | b"imaxabs" if class == Class::Int => Builtin::Template(ABS, Class::LongLong),
             _ => return None,
         })
     })
@@ -250,6 +273,7 @@ fn floating(name: &[u8]) -> Option<Builtin> {
             b"nans" => return Some(Builtin::Float(Special::SignalingNan, class)),
             b"fabs" => return Some(Builtin::Unary(UnaryOp::Abs, class)),
             b"copysign" => return Some(Builtin::CopySign(class)),
+            b"powi" => return Some(Builtin::Primitive(Primitive::Power(class))),
             b"creal" => "(z) (T) __real__ z",
             b"cimag" => "(z) (T) __imag__ z",
             b"conj" => "(z) __builtin_complex((T) __real__ z, -(T) __imag__ z)",
@@ -266,6 +290,9 @@ fn floating(name: &[u8]) -> Option<Builtin> {
 fn lines_of_c(name: &[u8]) -> Option<&'static str> {
     Some(match name {
         b"bswap16" => "(unsigned short x) (unsigned short) (x << 8 | x >> 8)",
+        b"inff16" | b"huge_valf16" => "() (_Float16) __builtin_inff()",
+        b"fabsf16" => "(_Float16 x) (_Float16) __builtin_fabsf(x)",
+        b"copysignf16" => "(_Float16 x, _Float16 y) (_Float16) __builtin_copysignf(x, y)",
         b"isascii" => "(unsigned c) c <= 127",
         b"isdigit" => "(unsigned c) c - '0' <= 9",
         b"toascii" => "(int c) c & 127",
@@ -277,8 +304,9 @@ fn lines_of_c(name: &[u8]) -> Option<&'static str> {
         b"islessgreater" => "(x, y) x == x && y == y && x != y",
         b"isnormal" => {
             "(x) __builtin_isfinite(x)
-                && (x < 0 ? -x : x) >= __builtin_choose_expr(sizeof x == 4, 0x1p-126f,
-                                    __builtin_choose_expr(sizeof x == 8, 0x1p-1022, 0x1p-16382L))"
+                && (x < 0 ? -x : x) >= __builtin_choose_expr(sizeof x == 2, 0x1p-14f,
+                                    __builtin_choose_expr(sizeof x == 4, 0x1p-126f,
+                                    __builtin_choose_expr(sizeof x == 8, 0x1p-1022, 0x1p-16382L)))"
         }
         b"fpclassify" => {
             "(int nan, int infinite, int normal, int subnormal, int zero, x)

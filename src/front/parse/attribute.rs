@@ -8,9 +8,9 @@ use crate::front::attributes::{
 };
 use crate::front::attributes::{Complaint, Mode};
 use crate::front::names::Name;
-use crate::front::sema::gnu::{boundary, features, optimize};
+use crate::front::sema::gnu::{boundary, clones, features, optimize};
 use crate::front::sema::{Parsed, attribute};
-use crate::front::token::{Kind, Token};
+use crate::front::token::{Kind, Token, Word};
 use crate::front::types::Model;
 use crate::ir::Checks;
 use crate::ir::{self, CallStyle, Role, Thunk, Wiping};
@@ -118,6 +118,9 @@ impl Parser<'_, '_> {
         };
         let dialect = self.sema.options.target.dialect();
         match effect {
+            Effect::Mark(Marks::MICROSOFT_LAYOUT | Marks::GNU_LAYOUT) if !dialect.has_microsoft_layout => {
+                self.warn_of_unknown_attribute(name)
+            }
             Effect::Mark(mark) => into.marks |= mark,
             Effect::Aligned => {
                 into.align = into.align.max(self.optional_argument(Self::alignment)?.unwrap_or(Model::LARGEST_ALIGN));
@@ -160,6 +163,15 @@ impl Parser<'_, '_> {
             Effect::Constructor => into.constructor = Some(self.priority(name.loc)?),
             Effect::Destructor => into.destructor = Some(self.priority(name.loc)?),
             Effect::Cleanup => into.cleanup = Some(self.parenthesized(Self::assignment_expression)?),
+            Effect::Copy => {
+                let model = self.unevaluated(|this| this.parenthesized(Self::assignment_expression))?;
+                attribute::copy_from(self.sema, model, into);
+            }
+            Effect::Version => into.versions = self.parenthesized(|this| this.string_list(into.versions))?,
+            Effect::Clones => {
+                into.clones = self.parenthesized(|this| this.string_list(Name::NONE))?;
+                clones::check_targets(self.sema, into.clones, name.loc)?;
+            }
             Effect::Complaint { is_error } => {
                 let message = self.parenthesized(Self::string_as_name)?;
                 into.complaint = Some(Complaint { message, is_error });
@@ -204,6 +216,28 @@ impl Parser<'_, '_> {
             }
         }
         self.skip_arguments()
+    }
+
+    /// `string, ...`. Gives them in one text, after the `earlier` ones, with commas between them.
+    fn string_list(&mut self, earlier: Name) -> Parsed<Name> {
+        let mut list =
+            if earlier == Name::NONE { Vec::new() } else { vec![self.sema.pp.names.bytes(earlier).to_vec()] };
+        loop {
+            list.push(self.narrow_string()?);
+            if !self.eat(Kind::Comma) {
+                return Ok(self.sema.pp.names.intern(&list.join(&b',')));
+            }
+        }
+    }
+
+    /// The `attribute` that `__builtin_has_attribute` asks for.
+    pub(super) fn sought_attribute(&mut self) -> Parsed<(Word, Attributes)> {
+        let name = if self.token.kind.is_keyword() { self.advance() } else { self.expect(Kind::Identifier)? };
+        let mut sought = Attributes::default();
+        if self.at(Kind::LeftParen) {
+            self.attribute(name, &mut sought)?;
+        }
+        Ok((name.word(), sought))
     }
 
     /// `( string )`

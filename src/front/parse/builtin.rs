@@ -2,10 +2,10 @@
 
 use super::Parser;
 use crate::diag::{self, Loc};
-use crate::front::builtins::atomic::sync_argument_count;
+use crate::front::builtins::atomic::{sync_argument_count, without_size};
 use crate::front::builtins::{Builtin, Form};
-use crate::front::sema::builtin::{self, variadic};
-use crate::front::sema::{Parsed, expression};
+use crate::front::sema::builtin::{self, atomic, variadic};
+use crate::front::sema::{Parsed, attribute, expression};
 use crate::front::token::{Kind, Word};
 use crate::front::tree::ExprId;
 
@@ -16,8 +16,12 @@ impl Parser<'_, '_> {
             return self.nested(|this| this.parenthesized(|this| this.form(form, name.loc)));
         }
         let mut arguments = self.arguments()?;
-        if let Some(count) = sync_argument_count(self.sema.pp.names.bytes(name.name)) {
+        let (stem, size) = without_size(self.sema.pp.names.bytes(name.name));
+        if let Some(count) = sync_argument_count(stem) {
             arguments.truncate(count);
+        }
+        if let Some((pointer, size)) = arguments.first_mut().zip(size) {
+            *pointer = atomic::to_integer_of_size(self.sema, *pointer, size)?;
         }
         builtin::call(self.sema, builtin, &arguments, name.loc)
     }
@@ -47,6 +51,20 @@ impl Parser<'_, '_> {
             }
             Form::Offset => self.quietly_if(true, |this| this.offset_of(loc)),
             Form::VaArg => self.va_arg(loc),
+            Form::HasAttribute => self.has_attribute(loc),
+        }
+    }
+
+    /// `type-name , attribute` or `assignment-expression , attribute`
+    fn has_attribute(&mut self, loc: Loc) -> Parsed<ExprId> {
+        let found = self.unevaluated(|this| match this.starts_type_name(this.token) {
+            true => this.type_name().map(|ty| Some(attribute::of_type(this.sema, ty))),
+            false => this.assignment_expression().map(|subject| attribute::of_expression(this.sema, subject)),
+        })?;
+        let (name, sought) = self.after_comma(Self::sought_attribute)?;
+        match found.and_then(|found| attribute::is_among(self.sema.pp.names.bytes(name.name), &sought, &found)) {
+            Some(answer) => Ok(self.sema.int(answer, loc)),
+            None => self.sema.fail(loc, format!("tc cannot tell whether this has {}", self.sema.quote(name.name))),
         }
     }
 

@@ -5,7 +5,7 @@ use crate::front::lint;
 use crate::front::sema::call::Arguments;
 use crate::front::sema::expression::{self, Measured};
 use crate::front::sema::gnu::late::{self, Integer};
-use crate::front::sema::{Parsed, evaluate, primary};
+use crate::front::sema::{Parsed, emulated, evaluate, primary};
 use crate::front::token::{Kind, Token};
 use crate::front::tree::{ExprId, Yields};
 use crate::front::types::Type;
@@ -73,7 +73,7 @@ impl Parser<'_, '_> {
         let outer = std::mem::replace(&mut self.sema.needs_constant, true);
         let value = rule(self);
         self.sema.needs_constant = outer;
-        value
+        value.map(|value| emulated::as_small_constant(self.sema, value))
     }
 
     /// Reads an operand of which only the type counts.
@@ -194,6 +194,9 @@ impl Parser<'_, '_> {
     /// `( expression )`, `({ statement ... })`, a cast or a compound literal
     fn parenthesis(&mut self) -> Parsed<ExprId> {
         let loc = self.advance().loc;
+        if matches!(self.token.kind, Kind::Static | Kind::Constexpr | Kind::ThreadLocal | Kind::Register) {
+            return self.stored_literal(loc).and_then(|literal| self.postfix_operators(literal));
+        }
         if !self.starts_type_name(self.token) {
             let inner = if self.at(Kind::LeftBrace) { self.statement_expression()? } else { self.expression()? };
             self.close(Kind::RightParen, loc)?;

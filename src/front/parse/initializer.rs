@@ -3,13 +3,16 @@
 use super::Parser;
 use crate::diag::Loc;
 use crate::front::Standard;
+use crate::front::attributes::Marks;
 use crate::front::names::Name;
+use crate::front::sema::declarator::Context;
 use crate::front::sema::initializer::{self, Initializer, Item, Part};
+use crate::front::sema::specifier::Storage;
 use crate::front::sema::symbol::Origin;
-use crate::front::sema::{Parsed, declarator};
+use crate::front::sema::{Parsed, declarator, primary};
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
-use crate::front::types::{Class, Length, Type};
+use crate::front::types::{Class, Length, Qualifiers, Type};
 use crate::ir::{SlotId, SymbolId};
 
 impl Parser<'_, '_> {
@@ -43,6 +46,47 @@ impl Parser<'_, '_> {
     /// `assignment-expression`, unless it has been read already to deduce a type
     fn unless_given(&mut self, value: Option<ExprId>) -> Parsed<ExprId> {
         value.map_or_else(|| self.nested(Self::assignment_expression), Ok)
+    }
+
+    /// After `(`: `storage-class-specifier ... type-name ) { initializer-list }` (C23 6.5.3.6)
+    pub(super) fn stored_literal(&mut self, loc: Loc) -> Parsed<ExprId> {
+        self.sema.extension_before(Standard::C23, loc, "storage classes in compound literals");
+        let specifiers = self.specifiers()?;
+        let mut ty = self.declarator(&specifiers, Context::Abstract)?.ty;
+        self.close(Kind::RightParen, loc)?;
+        if !self.at(Kind::LeftBrace) {
+            return self.sema.fail(loc, "a cast cannot have a storage class");
+        }
+        let is_constexpr = specifiers.attributes.marks.contains(Marks::CONSTEXPR);
+        let is_in_function = self.sema.function.name != Name::NONE;
+        match specifiers.storage {
+            _ if self.sema.types.is_variably_modified(ty) => {
+                return self.sema.fail(loc, "this compound literal cannot have a size that is not constant");
+            }
+            Storage::Register if is_in_function && !specifiers.is_thread_local && !is_constexpr => {
+                let literal = self.compound_literal(ty, Vec::new(), loc)?;
+                if let ExprKind::Literal { slot, .. } = self.sema.kind(literal) {
+                    self.sema.function.registers.insert(slot, None);
+                }
+                return Ok(literal);
+            }
+            Storage::Static => {}
+            Storage::None | Storage::Register if is_constexpr => {}
+            Storage::None if !is_in_function => {}
+            _ => return self.sema.fail(loc, "a compound literal here cannot have this storage class"),
+        }
+        if is_constexpr {
+            ty = self.sema.types.qualify(ty, Qualifiers::CONST);
+        }
+        let name = self.sema.pp.names.intern(b"__compound_literal");
+        let symbol = self.sema.new_entity(name, loc, ty, Origin::Block);
+        let entity = self.sema.entity(symbol);
+        entity.is_thread_local = specifiers.is_thread_local;
+        entity.attributes.align = specifiers.attributes.align;
+        entity.attributes.marks.set(Marks::CONSTEXPR, is_constexpr);
+        let ty = self.static_initializer(symbol, None)?;
+        let object = self.sema.global(symbol, ty, loc);
+        Ok(primary::folded_if_constexpr(self.sema, object))
     }
 
     /// `{ initializer-list }`, after `( type-name )`

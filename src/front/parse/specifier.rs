@@ -6,6 +6,7 @@ use crate::front::Standard;
 use crate::front::attributes::Marks;
 use crate::front::names::Name;
 use crate::front::sema::Parsed;
+use crate::front::sema::emulated::half;
 use crate::front::sema::explain::Role;
 use crate::front::sema::scope::Meaning;
 use crate::front::sema::specifier::{self, Specifiers, Storage, TypeSource, TypeWords};
@@ -78,6 +79,7 @@ impl Parser<'_, '_> {
                     words.take(Kind::Int);
                     continue;
                 }
+                Kind::Float16 => words.set_base(half::float16_type(self.sema, self.token.loc)?),
                 Kind::SizedFloat => {
                     words.set_base(Type::named(self.sema.pp.names.bytes(self.token.name)).expect("it is one"))
                 }

@@ -41,18 +41,21 @@ impl Parser<'_, '_> {
         let mut list = EnumBuilder::new(ty, false);
         self.braced(|this| this.enumerators(&mut list))?;
         self.gnu_attributes(&mut attributes)?;
-        list.finish(self.sema, &attributes, first_binding, loc)
+        let ty = list.finish(self.sema, &attributes, first_binding, loc)?;
+        record::end_definition(self.sema, ty, loc)
     }
 
     /// `: specifier-qualifier-list [{ enumerator, ... }]` (C23 6.7.3.3)
     fn fixed_enum(&mut self, ty: Type, first_binding: usize) -> Parsed<Type> {
         let loc = self.advance().loc;
         let underlying = self.type_specifiers()?.ty;
-        let ty = enumeration::fix_underlying_type(self.sema, ty, underlying, first_binding, loc)?;
+        let mut ty = enumeration::fix_underlying_type(self.sema, ty, underlying, first_binding, loc)?;
         if self.at(Kind::LeftBrace) {
+            ty = enumeration::for_definition(self.sema, ty, loc)?;
             self.braced(|this| this.enumerators(&mut EnumBuilder::new(ty, true)))?;
             recorder::note_enumeration(self.sema, ty, loc);
             self.ignored_attributes()?;
+            return record::end_definition(self.sema, ty, loc);
         }
         Ok(ty)
     }
@@ -108,7 +111,8 @@ impl Parser<'_, '_> {
             Ok(())
         })?;
         self.gnu_attributes(&mut attributes)?;
-        record.finish(self.sema, &attributes, loc)
+        let ty = record.finish(self.sema, &attributes, loc)?;
+        record::end_definition(self.sema, ty, loc)
     }
 
     /// `specifier-qualifier-list [member-declarator, ...] ;`

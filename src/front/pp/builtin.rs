@@ -108,7 +108,11 @@ impl Preprocessor<'_> {
                 let tokens = self.balanced_tokens(name.loc)?;
                 let words: Vec<_> =
                     tokens.iter().filter(|it| it.kind != Kind::Colon).map(|it| self.names.bytes(it.name)).collect();
-                number(attributes::attribute_version(&words, builtin == Computed::HasStandardAttribute))
+                number(attributes::attribute_version(
+                    &words,
+                    builtin == Computed::HasStandardAttribute,
+                    self.options.target,
+                ))
             }
             Computed::HasBuiltin => {
                 let subject = self.operator_operand(name.loc, Kind::Identifier, "an identifier")?;

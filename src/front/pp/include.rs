@@ -36,18 +36,25 @@ pub enum Folder {
 /// Finds a file of `<tc>/` by the rest of its path.
 pub type BuiltInFiles = fn(&[u8]) -> Option<&'static [u8]>;
 
+/// Gives the path of a copy on disk of a file of `<tc>/`.
+pub type CopyOnDisk = fn(&[u8]) -> Option<PathBuf>;
+
 #[derive(Clone, Default)]
 pub struct SearchPath {
     pub folders: Vec<Folder>,
     /// The folders before this one serve `#include "..."` only.
     pub first_for_angles: usize,
     pub built_in: Option<BuiltInFiles>,
+    /// Set if other tools will read the names of headers.
+    pub copy_on_disk: Option<CopyOnDisk>,
 }
 
-/// A header that was read from disk.
+/// A header that was read, and that is on disk.
 pub struct Dependency {
     pub path: Vec<u8>,
     pub is_system: bool,
+    /// The path is that of a copy in tc's cache, which may be deleted.
+    pub is_built_in: bool,
 }
 
 id_type!(FileId => File);
@@ -56,6 +63,8 @@ struct File {
     path: Vec<u8>,
     text: Arc<Bytes>,
     is_built_in: bool,
+    /// For a built-in file, the path of a copy on disk, by which it is then known.
+    copy: Option<Vec<u8>>,
     was_read: bool,
     /// While this macro is defined, the file has nothing to give.
     guard: Option<Name>,
@@ -172,16 +181,21 @@ impl Preprocessor<'_> {
     fn add_file(&mut self, path: Vec<u8>, text: Bytes, is_built_in: bool) -> FileId {
         let replaced = self.options.language.has_trigraphs.then(|| lex::replace_trigraphs(&text)).flatten();
         let text = Arc::new(replaced.map_or(text, Bytes::Owned));
-        let file = File { path, text, is_built_in, was_read: false, guard: None, is_once_only: false };
+        let file = File { path, text, is_built_in, copy: None, was_read: false, guard: None, is_once_only: false };
         FileId::push(&mut self.files.all, file)
     }
 
     fn note_read(&mut self, id: FileId, is_system: bool) {
         let file = &mut self.files.all[id];
-        if !file.was_read && !file.is_built_in {
-            self.files.dependencies.push(Dependency { path: file.path.clone(), is_system });
+        if std::mem::replace(&mut file.was_read, true) {
+            return;
         }
-        file.was_read = true;
+        if let Some(name) = file.path.strip_prefix(BUILT_IN_FOLDER).filter(|_| file.is_built_in) {
+            let copy = self.options.search_path.copy_on_disk.and_then(|find| find(name));
+            file.copy = copy.map(|path| path.into_os_string().into_encoded_bytes());
+        }
+        let path = if file.is_built_in { file.copy.clone() } else { Some(file.path.clone()) };
+        self.files.dependencies.extend(path.map(|path| Dependency { path, is_system, is_built_in: file.is_built_in }));
     }
 
     /// The bytes of a file to embed, with no trigraph replaced.
@@ -197,13 +211,15 @@ impl Preprocessor<'_> {
     fn open(&mut self, Found { file: id, is_system, next_folder }: Found, from: Loc) {
         self.note_read(id, is_system);
         let file = &self.files.all[id];
-        let Some(source) = self.diag.sources.add(&file.path, file.text.clone(), from) else {
+        let name = file.copy.as_ref().unwrap_or(&file.path);
+        let Some(source) = self.diag.sources.add(name, file.text.clone(), from) else {
             self.stop(from, "this file and its headers exceed 2 GiB");
             return;
         };
         let alphabet = self.alphabet();
         let text = &mut self.diag.sources[source];
         text.is_system = is_system;
+        text.is_built_in = file.is_built_in;
         let lexer = Lexer::new(text.text.clone(), text.start, 0, alphabet);
         let first_token = text.start.plus(lexer.next_token_offset());
         let outer_conditionals = self.conditionals.len();
@@ -292,7 +308,7 @@ impl Preprocessor<'_> {
                 let is_system = !request.is_quoted || self.current_file().is_system;
                 let listed = &mut self.files.dependencies;
                 if listed.iter().all(|it| it.path != path) {
-                    listed.push(Dependency { path, is_system });
+                    listed.push(Dependency { path, is_system, is_built_in: false });
                 }
                 return Ok(());
             }

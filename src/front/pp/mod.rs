@@ -20,7 +20,7 @@ use hashbrown::{HashMap, HashSet};
 
 use self::define::{Macro, MacroId};
 use self::directive::Conditional;
-pub use self::include::{BUILT_IN_FOLDER, Dependency, Folder, SearchPath};
+pub use self::include::{Dependency, Folder, SearchPath};
 use self::include::{Files, OpenFile};
 pub use self::pragma::{pragma_strings, pragma_words};
 use super::lex::{self, Alphabet};

@@ -36,7 +36,9 @@ const EVERYWHERE: &[(&str, &str)] = &[
     ("__USER_LABEL_PREFIX__", ""),
     ("__REGISTER_PREFIX__", ""),
     ("__CHAR_BIT__", "8"),
-    ("__BITINT_MAXWIDTH__", "64"),
+    ("__BITINT_MAXWIDTH__", "65535"),
+    ("__PRAGMA_REDEFINE_EXTNAME", "1"),
+    ("__GNUC_EXECUTION_CHARSET_NAME", "\"UTF-8\""),
     ("__BIGGEST_ALIGNMENT__", "16"),
     ("__ORDER_LITTLE_ENDIAN__", "1234"),
     ("__ORDER_BIG_ENDIAN__", "4321"),
@@ -66,6 +68,16 @@ struct FloatFormat {
 #[rustfmt::skip]
 fn float_format(ty: Type) -> &'static FloatFormat {
     match ty {
+        Type::F16 => &FloatFormat {
+            counts: [
+                ("MANT_DIG", "11"), ("DIG", "3"), ("DECIMAL_DIG", "5"),
+                ("MIN_EXP", "(-13)"), ("MIN_10_EXP", "(-4)"), ("MAX_EXP", "16"), ("MAX_10_EXP", "4"),
+            ],
+            limits: [
+                ("MAX", "0x1.ffcp+15"),
+                ("MIN", "0x1p-14"), ("EPSILON", "0x1p-10"), ("DENORM_MIN", "0x1p-24"),
+            ],
+        },
         Type::F32 => &FloatFormat {
             counts: [
                 ("MANT_DIG", "24"), ("DIG", "6"), ("DECIMAL_DIG", "9"),
@@ -262,6 +274,8 @@ impl Definer<'_, '_> {
         let has_x87 = self.model.machine_type(Class::LongDouble) == Type::F80;
         let uses_x87 = self.prefers_x87(options.features) || has_x87 && lacks_sse;
         self.define(&["__FLT_EVAL_METHOD__"], if uses_x87 { "-1" } else { "0" });
+        // Even `_Float16` is rounded to its own type.
+        self.define(&["__FLT_EVAL_METHOD_TS_18661_3__"], if uses_x87 { "-1" } else { "16" });
         if options.target.system == System::Ape {
             self.flags(&["__TC_APE__"]);
         }
@@ -420,18 +434,27 @@ impl Definer<'_, '_> {
     }
 
     fn floating_types(&mut self) {
+        self.size("FLOAT", Class::Float);
+        self.size("DOUBLE", Class::Double);
+        self.size("LONG_DOUBLE", Class::LongDouble);
+        let long_double = self.model.machine_type(Class::LongDouble);
         let types = [
-            ("FLT", "FLOAT", Class::Float, "F"),
-            ("DBL", "DOUBLE", Class::Double, ""),
-            ("LDBL", "LONG_DOUBLE", Class::LongDouble, "L"),
+            ("FLT", Type::F32, "F"),
+            ("DBL", Type::F64, ""),
+            ("LDBL", long_double, "L"),
+            ("FLT32", Type::F32, "F32"),
+            ("FLT64", Type::F64, "F64"),
+            ("FLT128", Type::F128, "F128"),
+            ("FLT32X", Type::F64, "F32x"),
+            ("FLT64X", long_double, "F64x"),
         ];
-        for (prefix, long_name, class, suffix) in types {
-            self.size(long_name, class);
-            let format = float_format(self.model.machine_type(class));
+        let half = self.model.layout.has_float16.then_some(("FLT16", Type::F16, "F16"));
+        for (prefix, ty, suffix) in types.into_iter().chain(half) {
+            let format = float_format(ty);
             for (name, value) in format.counts {
                 self.define(&["__", prefix, "_", name, "__"], value);
             }
-            for (name, value) in format.limits {
+            for (name, value) in format.limits.into_iter().chain([("NORM_MAX", format.limits[0].1)]) {
                 self.define_number(&["__", prefix, "_", name, "__"], &[value, suffix]);
             }
             for name in ["DENORM", "INFINITY", "QUIET_NAN"] {

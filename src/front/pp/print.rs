@@ -44,7 +44,7 @@ impl Page {
 
     fn mark(&mut self, name: &Arc<[u8]>, line: u32, flags: &str) {
         let _ = write!(self.text, "# {line} ");
-        // ccache looks on disk for any name that is not in angle brackets.
+        // Without a cache, a built-in header has no copy. ccache looks on disk for any name that is not in angle brackets.
         let built_in = name.strip_prefix(BUILT_IN_FOLDER).map(|rest| [b"<tc/", rest, b">"].concat());
         self.text.extend(literal::quote(built_in.as_deref().unwrap_or(name)));
         let _ = writeln!(self.text, "{flags}");

@@ -75,7 +75,7 @@ impl Sema<'_> {
         register::note_assignment(self, target);
         let ty = self.ty(target);
         let operand = self.rvalue(operand)?;
-        if atomic::is_wide(self, ty) {
+        if atomic::is_wide(self, ty) || ty.has(Qualifiers::ATOMIC) && !self.class(operand).is_scalar() {
             return atomic::wide_atomic_update(self, operator, target, operand, yields, loc);
         }
         if !ty.class().is_scalar() || !self.class(operand).is_scalar() {

@@ -1,10 +1,12 @@
-//! What the attributes `mode`, `vector_size` and the calling conventions do to a type.
+//! What the attributes `mode`, `vector_size` and the calling conventions do to a type, and what `copy` and
+//! `__builtin_has_attribute` find.
 
 use super::{Parsed, Sema};
 use crate::diag::{self, Loc};
 use crate::front::attributes::Mode;
-use crate::front::attributes::{Attributes, combined, without_underscores};
+use crate::front::attributes::{Attributes, Effect, Marks, combined, effect, without_underscores};
 use crate::front::token::Word;
+use crate::front::tree::{ExprId, ExprKind};
 use crate::front::types::{Class, Type};
 use crate::ir::{self, Convention};
 
@@ -21,7 +23,7 @@ pub fn machine_mode(sema: &mut Sema, mode: Word) -> Parsed<Mode> {
         b"SI" => integer(4),
         b"DI" => integer(8),
         b"TI" => integer(16),
-        b"word" | b"pointer" | b"unwind_word" => integer(sema.model.word.size()),
+        b"word" | b"pointer" | b"unwind_word" | b"libgcc_cmp_return" => integer(sema.model.word.size()),
         b"SF" | b"SC" => Some(Class::Float),
         b"DF" | b"DC" => Some(Class::Double),
         b"XF" | b"XC" => has_x87_format.then_some(Class::LongDouble),
@@ -92,4 +94,74 @@ pub fn with_convention(sema: &mut Sema, ty: Type, convention: Convention) -> Typ
         }
         _ => ty,
     }
+}
+
+/// Adds the attributes of the function or object that `model` names or points to, and those of its type.
+pub fn copy_from(sema: &mut Sema, mut model: ExprId, into: &mut Attributes) {
+    if let ExprKind::AddressOf(object) = sema.kind(model) {
+        model = object;
+    }
+    let mut ty = sema.ty(model);
+    if ty.is(Class::Pointer) && sema.named_entity(model).is_none() {
+        ty = sema.types.base(ty);
+    }
+    into.merge(&of_type(sema, ty));
+    if let Some(entity) = sema.named_entity(model) {
+        into.merge(&entity.attributes.copied());
+    }
+    if ty.is(Class::Function) {
+        into.convention = combined(sema.types.signature(ty).convention, into.convention);
+    }
+}
+
+/// Those that change a type's layout.
+pub fn of_type(sema: &Sema, ty: Type) -> Attributes {
+    let mut attributes = Attributes { align: sema.types.stated_align(ty), ..Attributes::default() };
+    if ty.is(Class::Record) {
+        let record = sema.types.record(ty);
+        attributes.align = attributes.align.max(record.packing.align);
+        attributes.marks.set(Marks::PACKED, record.packing.is_packed);
+        attributes.marks.set(Marks::TRANSPARENT_UNION, record.is_transparent);
+    }
+    attributes
+}
+
+/// Those of the function or variable that an expression names, and of its type. `None` for a member, whose own are not
+/// kept.
+pub fn of_expression(sema: &Sema, expr: ExprId) -> Option<Attributes> {
+    let mut attributes = of_type(sema, sema.ty(expr));
+    match sema.kind(expr) {
+        ExprKind::Global { symbol, .. } => attributes.merge(&sema.symbols[symbol.id].attributes),
+        ExprKind::Local(slot) => {
+            attributes.align = sema.function.stated_alignments.get(&slot).copied().unwrap_or(attributes.align)
+        }
+        ExprKind::Member { .. } => return None,
+        _ => {}
+    }
+    Some(attributes)
+}
+
+/// Whether the attribute `name` is among those `found`, with the argument that is in `sought` if it was given one.
+/// `None` if tc does not keep enough to tell.
+pub fn is_among(name: &[u8], sought: &Attributes, found: &Attributes) -> Option<bool> {
+    fn agrees<T: PartialEq>(sought: Option<T>, found: Option<T>) -> bool {
+        found.is_some() && (sought.is_none() || sought == found)
+    }
+    // Each of these has one spelling, and nothing else sets it.
+    let exact_marks = Marks::PACKED
+        | Marks::WEAK
+        | Marks::NO_RETURN
+        | Marks::ALWAYS_INLINE
+        | Marks::GNU_INLINE
+        | Marks::TRANSPARENT_UNION
+        | Marks::COLD
+        | Marks::RESULT_MATTERS;
+    let stated = |align: u32| (align != 0).then_some(align);
+    Some(match effect(name)? {
+        Effect::Mark(mark) if exact_marks.contains(mark) => found.marks.contains(mark),
+        Effect::Aligned => agrees(stated(sought.align), stated(found.align)),
+        Effect::Section => agrees(sought.section, found.section),
+        Effect::Visibility => agrees(sought.visibility, found.visibility),
+        _ => return None,
+    })
 }

@@ -1,19 +1,22 @@
-//! Bit-precise integers (C23 6.2.5). One is held as the smallest standard integer that fits, and computed as at least an
-//! `int`. The psABIs leave the spare bits unspecified, so a value is extended from its width whenever it is used.
+//! Bit-precise integers (C23 6.2.5) of up to 64 bits. Wider ones are [`emulated`](super::emulated).
+//!
+//! One is held as the smallest standard integer that fits, and computed as at least an `int`.
+//! The psABIs leave the spare bits unspecified, so a value is extended from its width whenever it is used.
 
 use super::{Parsed, Sema};
 use crate::diag::Loc;
 use crate::front::token::Kind;
 use crate::front::tree::ExprId;
-use crate::front::types::{Class, Model, Type};
+use crate::front::types::{Class, Emulated, Model, Precision, Type};
 use crate::ir::Sign;
 use crate::ir::constant::Bits;
 
 impl Sema<'_> {
     pub fn bit_int_type(&mut self, width: Bits, sign: Sign, loc: Loc) -> Parsed<Type> {
         let narrowest = if sign == Sign::Signed { 2 } else { 1 };
-        match u8::try_from(width).ok().filter(|width| (narrowest..=Model::WIDEST_BIT_INT).contains(width)) {
-            Some(width) => Ok(self.types.bit_int(width, sign)),
+        match u16::try_from(width).ok().filter(|&width| width >= narrowest) {
+            Some(width) if width <= Model::WIDEST_SCALAR_BIT_INT.into() => Ok(self.types.bit_int(width as u8, sign)),
+            Some(width) => Ok(self.types.emulated_type(Emulated::BitInt(Precision { width, sign }))),
             None => self.fail(loc, format!("this '_BitInt' can have {narrowest} to {} bits", Model::WIDEST_BIT_INT)),
         }
     }
@@ -24,7 +27,7 @@ impl Sema<'_> {
     }
 
     /// Extends the low `width` bits of a value to the rest of its type.
-    fn extended_from(&mut self, value: ExprId, width: u8) -> ExprId {
+    pub(super) fn extended_from(&mut self, value: ExprId, width: u8) -> ExprId {
         let loc = self.loc(value);
         let spare = self.int(8 * self.types.size(self.ty(value)) - u64::from(width), loc);
         let at_top = self.arithmetic(Kind::ShiftLeft, value, spare, loc);

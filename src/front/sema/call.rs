@@ -17,6 +17,16 @@ use crate::target::x86::Extensions;
 
 pub type Arguments = SmallVec<[ExprId; 8]>;
 
+/// What stands for a floating type in the names of the runtime's routines.
+pub fn mode_name(ty: ir::Type) -> &'static str {
+    match ty {
+        ir::Type::F32 => "sf",
+        ir::Type::F64 => "df",
+        ir::Type::F80 => "xf",
+        _ => "tf",
+    }
+}
+
 impl Sema<'_> {
     pub fn call_with(&mut self, function: ExprId, mut arguments: Arguments, loc: Loc) -> Parsed<ExprId> {
         let chain = nested::closure_of(self, function).map(|(_, closure)| nested::address_of_slot(self, closure, loc));

@@ -1,7 +1,7 @@
 //! Conversions (C17 6.3), casts (6.5.4), and the conversion as if by assignment (6.5.16.1).
 
 use super::builtin::atomic;
-use super::{Parsed, Sema, evaluate};
+use super::{Parsed, Sema, emulated, evaluate};
 use crate::diag::{Loc, Reported, Warning};
 use crate::front::lint;
 use crate::front::token::Kind;
@@ -125,6 +125,9 @@ impl Sema<'_> {
         if (from == Class::Complex || to.is(Class::Complex)) && !to.is(Class::Void) {
             return self.convert_complex(value, to);
         }
+        if (from == Class::Emulated || to.is(Class::Emulated)) && !to.is(Class::Void) {
+            return emulated::convert(self, value, to);
+        }
         let value = self.in_carrier(value);
         match self.types.bit_width(to) {
             Some(width) => self.convert_to_bit_int(value, to, width),
@@ -151,6 +154,7 @@ impl Sema<'_> {
         match self.kind(value) {
             ExprKind::Compare(..) | ExprKind::And(..) | ExprKind::Or(..) => value,
             _ if self.class(value) == Class::Complex => self.complex_truth(value),
+            _ if self.class(value) == Class::Emulated => emulated::truth(self, value),
             _ => {
                 let value = self.in_carrier(value);
                 self.against_zero(Kind::BangEqual, value, self.loc(value))
@@ -163,7 +167,7 @@ impl Sema<'_> {
     pub fn condition(&mut self, expr: ExprId) -> Parsed<ExprId> {
         let value = self.rvalue(expr)?;
         match self.model.machine_type(self.class(value)) {
-            ir::Type::Void if self.class(value) != Class::Complex => self.bad_operands(
+            ir::Type::Void if !self.class(value).is_arithmetic() => self.bad_operands(
                 self.loc(value),
                 format!("a scalar is needed here, not {}", self.show(self.ty(value))),
                 &[value],

@@ -7,7 +7,7 @@ use super::gnu::unavailable::{self, Subject};
 use super::gnu::variable_record;
 use super::scope::Meaning;
 use super::specifier::{self, Specifiers, Storage, TypeSource};
-use super::{Parsed, Sema, attribute};
+use super::{Parsed, Sema, attribute, emulated};
 use crate::diag::{Loc, Warning};
 use crate::front::attributes::{Attributes, Marks, combined};
 use crate::front::names::Name;
@@ -178,7 +178,7 @@ fn array_type(sema: &mut Sema, element: Type, extent: Extent, loc: Loc) -> Parse
     let count = match extent {
         Extent::Unknown => return Ok(sema.types.array_of(element, Length::Unknown)),
         Extent::Unspecified => return Ok(variable_array(sema, element, None)),
-        Extent::Given(count) => sema.rvalue(count)?,
+        Extent::Given(count) => sema.rvalue(count).map(|count| emulated::as_count(sema, count))?,
     };
     if !sema.ty(count).class().is_integer() {
         return sema.fail(sema.loc(count), format!("an array's size has type {}", sema.show(sema.ty(count))));

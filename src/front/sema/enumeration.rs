@@ -52,14 +52,17 @@ impl EnumBuilder {
         match value.unwrap_or(self.next) {
             Integer::Known(value, class) => {
                 let ty = enumerator_type(sema, word, value, class, fixed)?;
-                let link = sema.declare(word.name, word.loc, ty, Meaning::Enumerator(value as i64))?;
-                unavailable::note(sema, Subject::Declaration(word.loc), attributes);
                 let id = sema.types.enum_id(self.ty).expect("it is one");
+                // A repeated definition declares nothing. It is compared with the first at its end.
+                if sema.types.enums[id].repeats.is_none() {
+                    let link = sema.declare(word.name, word.loc, ty, Meaning::Enumerator(value as i64))?;
+                    unavailable::note(sema, Subject::Declaration(word.loc), attributes);
+                    if ty != Type::INT {
+                        self.wide.push(link);
+                    }
+                }
                 let may_be_unused = attributes.marks.contains(Marks::UNUSED);
                 sema.types.enums[id].enumerators.push(Enumerator { name: word.name, value, may_be_unused });
-                if ty != Type::INT {
-                    self.wide.push(link);
-                }
                 self.least = self.least.min(value);
                 self.greatest = self.greatest.max(value);
                 self.next = Integer::Known(value.wrapping_add(1), ty.class());
@@ -180,4 +183,19 @@ pub fn fix_underlying_type(
         return sema.fail(loc, format!("{} was declared with another underlying type", sema.show(ty)));
     }
     Ok(ty)
+}
+
+/// The type to read the enumerators of a fixed enumeration into: a new one, if it has had some before.
+pub fn for_definition(sema: &mut Sema, ty: Type, loc: Loc) -> Parsed<Type> {
+    let earlier = &sema.types.enums[sema.types.enum_id(ty).expect("it is one")];
+    if earlier.enumerators.is_empty() {
+        return Ok(ty);
+    }
+    if !sema.model.has_structural_tags {
+        return sema.fail(loc, format!("redefinition of {}", sema.show(ty)));
+    }
+    let repetition = sema.types.new_enum(earlier.tag);
+    let id = sema.types.enum_id(repetition).expect("it is one");
+    sema.types.enums[id].repeats = Some(ty);
+    Ok(sema.types.complete_enum(repetition, ty.class()))
 }

@@ -199,10 +199,17 @@ fn known_pieces_of(sema: &Sema, mut object: ExprId, size: u64) -> Option<Vec<Pie
     known_pieces(sema, start.plus(number(offset as i64))?, size)
 }
 
-/// The value of a scalar lvalue, if it is known. gcc allows these in static initializers.
+/// The value of a real or pointer lvalue, if it is known. gcc allows these in static initializers.
 pub fn known_contents(sema: &mut Sema, expr: ExprId) -> Option<ExprId> {
     let ty = sema.ty(expr).unqualified();
     let loc = sema.loc(expr);
+    if ty.is(Class::Emulated) && sema.is_lvalue(expr) {
+        let limb = sema.types.base(ty);
+        let offsets = (0..sema.types.size(ty)).step_by(sema.types.size(limb) as usize);
+        let parts: Vec<_> = offsets.map(|offset| sema.part(expr, offset, None, limb)).collect();
+        let limbs = parts.into_iter().map(|part| known_contents(sema, part)).collect::<Option<_>>()?;
+        return Some(sema.elements(limbs, ty, loc));
+    }
     if !ty.class().is_scalar() || !sema.is_lvalue(expr) || sema.bit_field(expr).is_some() {
         return None;
     }

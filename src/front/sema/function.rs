@@ -8,7 +8,7 @@ use super::builtin::object_size;
 use super::declarator::{self, Declarator, Parameter};
 use super::gnu::label_values::{self, LabelValue};
 use super::gnu::nested::{self, Closure};
-use super::gnu::{always_inline, boundary, features, optimize, protection};
+use super::gnu::{always_inline, boundary, clones, features, optimize, protection};
 use super::jump::{self, Jumps};
 use super::sanitize::{self, Site};
 use super::scope::Binding;
@@ -128,13 +128,19 @@ pub fn start_definition(sema: &mut Sema, specifiers: &Specifiers, declarator: &m
     let symbol = sema.declare_linked(specifiers, declarator)?;
     supersede_inline_definition(sema, symbol, specifiers);
     sema.check_undefined(symbol, declarator.loc)?;
+    clones::start_definition(sema, symbol);
+    let is_inline = specifiers.is_inline && sema.symbols[symbol].attributes.clones == Name::NONE;
     let entity = &mut sema.symbols[symbol];
     entity.loc = declarator.loc;
     entity.is_builtin = false;
     entity.state = State::Defined;
-    sema.function.is_inline = specifiers.is_inline;
-    sema.function.is_external_inline = specifiers.is_inline && entity.origin == Origin::External;
-    if specifiers.is_inline {
+    sema.function.is_inline = is_inline;
+    sema.function.is_external_inline = is_inline && entity.origin == Origin::External;
+    // Every file that sees an inline definition has its clones.
+    if specifiers.is_inline && !is_inline && entity.origin == Origin::External && !entity.needs_external_definition {
+        entity.attributes.marks |= Marks::WEAK;
+    }
+    if is_inline {
         add_inline_copy(sema, symbol);
     } else if sema.options.keeps_source_order {
         entity.attributes.marks |= Marks::USED;
@@ -146,6 +152,9 @@ pub fn start_definition(sema: &mut Sema, specifiers: &Specifiers, declarator: &m
 pub fn finish_definition(sema: &mut Sema, symbol: SymbolId, specifiers: &Specifiers) -> Parsed<()> {
     if let Some(loc) = sema.function.argument_pack.take().filter(|_| !sema.options.is_optimizing) {
         return leave_to_library(sema, symbol, specifiers, loc);
+    }
+    if sema.symbols[symbol].attributes.clones != Name::NONE {
+        return clones::define(sema, symbol);
     }
     let is_forced = sema.symbols[symbol].attributes.marks.contains(Marks::ALWAYS_INLINE);
     let kept = (specifiers.is_inline || is_forced).then(|| Arc::new(sema.body.clone()));

@@ -13,6 +13,7 @@ mod composite;
 pub mod conversion;
 pub mod declaration;
 pub mod declarator;
+pub mod emulated;
 pub mod enumeration;
 pub mod evaluate;
 pub mod explain;

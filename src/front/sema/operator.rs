@@ -1,12 +1,12 @@
 //! The typing rules of the unary, binary and conditional operators (C17 6.5.3, 6.5.5 to 6.5.15).
 
 use super::sanitize::{self, Site};
-use super::{Parsed, Sema, evaluate, primary};
+use super::{Parsed, Sema, emulated, evaluate, primary};
 use crate::diag::{self, Loc, Warning};
 use crate::front::lint;
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind};
-use crate::front::types::{BitField, Class, Container, Length, Qualifiers, Type};
+use crate::front::types::{BitField, Class, Container, Emulated, Length, Qualifiers, Type};
 use crate::ir::UnaryOp;
 use crate::ir::constant::Bits;
 
@@ -22,6 +22,7 @@ impl Sema<'_> {
         let value = self.promote(value);
         let is_valid = match ty.class() {
             Class::Complex => true,
+            Class::Emulated => operator != Kind::Tilde || self.types.emulated(ty) != Some(Emulated::Float16),
             Class::Vector => operator != Kind::Tilde || self.types.base(ty).class().is_integer(),
             class => class.is_integer() || (class.is_floating() && operator != Kind::Tilde),
         };
@@ -34,6 +35,7 @@ impl Sema<'_> {
             }
             _ if operator == Kind::Plus => Ok(self.not_lvalue(value)),
             Class::Complex => Ok(self.elementwise_unary(op, value, loc)),
+            Class::Emulated => Ok(emulated::unary(self, op, value, loc)),
             Class::Vector => Ok(self.vector_unary(op, value, loc)),
             _ if self.types.bit_width(ty).is_some() => {
                 let held = self.in_carrier(value);
@@ -98,6 +100,7 @@ impl Sema<'_> {
     pub fn subscript(&mut self, base: ExprId, index: ExprId, loc: Loc) -> Parsed<ExprId> {
         let ty = self.ty(base);
         let index = self.rvalue(index)?;
+        let index = emulated::as_count(self, index);
         let start = match ty.class() {
             Class::Vector | Class::Array => {
                 let pointer = self.types.pointer_to(self.types.base(ty).with(ty.qualifiers()));
@@ -153,7 +156,11 @@ impl Sema<'_> {
             (a, b) if a.is_real() && b.is_real() => {
                 (!operator.needs_integers()).then(|| self.real_operator(operator, left, right, loc))
             }
-            (Class::Pointer, _) | (_, Class::Pointer) => self.pointer_operator(operator, left, right, loc)?,
+            (Class::Pointer, _) | (_, Class::Pointer) => {
+                let [left, right] = [left, right].map(|operand| emulated::as_count(self, operand));
+                self.pointer_operator(operator, left, right, loc)?
+            }
+            (Class::Emulated, _) | (_, Class::Emulated) => emulated::binary(self, operator, left, right, loc),
             (Class::Vector, _) | (_, Class::Vector) => self.vector_operator(operator, left, right, loc),
             (a, b) if a.is_arithmetic() && b.is_arithmetic() => self.complex_operator(operator, left, right, loc),
             _ => None,
@@ -320,7 +327,10 @@ impl Sema<'_> {
         let b = self.promoted_type(otherwise);
         Ok(match (a.class(), b.class()) {
             (x, y) if x.is_real() && y.is_real() => self.types.common(a, b),
-            (x, y) if x.is_arithmetic() && y.is_arithmetic() => self.common_complex(a, b),
+            (Class::Emulated, _) | (_, Class::Emulated) if let Some(common) = emulated::common_type(self, a, b) => {
+                common
+            }
+            (x, y) if x.is_arithmetic() && y.is_arithmetic() && x.max(y) == Class::Complex => self.common_complex(a, b),
             (Class::Void, _) | (_, Class::Void) => Type::VOID,
             (_, Class::Pointer) if self.types.same(a, Type::NULLPTR) => b,
             (Class::Pointer, _) if self.types.same(b, Type::NULLPTR) => a,

@@ -110,8 +110,8 @@ impl Sema<'_> {
         let [a, b, sample] = self.exactly(arguments, loc)?;
         let mut operands = [self.rvalue(a)?, self.rvalue(b)?, self.rvalue(sample)?];
         if let Some(field) = self.bit_field(sample).filter(|_| self.class(sample) != Class::Bool) {
-            if field.width > Model::WIDEST_BIT_INT {
-                return self.fail(loc, format!("a bit-field here has at most {} bits", Model::WIDEST_BIT_INT));
+            if field.width > Model::WIDEST_SCALAR_BIT_INT {
+                return self.fail(loc, format!("a bit-field here has at most {} bits", Model::WIDEST_SCALAR_BIT_INT));
             }
             let exact_type = self.types.bit_int(field.width, self.model.sign(self.class(sample)));
             operands[2] = self.convert(operands[2], exact_type);

@@ -8,7 +8,7 @@ use super::gnu::unavailable::{self, Subject};
 use super::scope::{Binding, Meaning, Use};
 use super::symbol::InlineStatic;
 use super::symbol::Origin;
-use super::{Parsed, Sema, evaluate};
+use super::{Parsed, Sema, emulated, evaluate};
 use crate::diag::{Loc, Reported, Warning};
 use crate::front::attributes::Marks;
 use crate::front::literal::{self, Encoding};
@@ -169,6 +169,9 @@ pub fn numeric_constant(sema: &mut Sema, spelling: Word) -> Parsed<ExprId> {
     let number = match literal::number(sema.pp.names.bytes(spelling.name), sema.model) {
         Ok(number) => number,
         Err(fault) => {
+            if let Some(constant) = emulated::literal(sema, spelling) {
+                return constant;
+            }
             sema.pp.reject_stray(spelling)?;
             return sema.fail(loc, fault);
         }

@@ -83,7 +83,7 @@ impl RecordBuilder {
 
     /// At the closing brace, before the pragmas that follow it are carried out.
     pub fn end_members(&mut self, sema: &Sema) {
-        self.largest_align = sema.pragmas.pack;
+        self.largest_align = sema.pragmas.pack.or(sema.options.largest_member_align);
     }
 
     /// Lays the members out, and so completes the type.
@@ -97,13 +97,21 @@ impl RecordBuilder {
         if let Some(&[(_, earlier), (name, later)]) = names.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             let _ = sema.clash::<()>(later, format!("duplicate member {}", sema.quote(name)), earlier);
         }
-        let packing =
-            Packing { is_packed: attributes.marks.contains(Marks::PACKED), align: attributes.align, largest_align };
+        let has = |mark| attributes.marks.contains(mark);
+        let packing = Packing {
+            is_microsoft: has(Marks::MICROSOFT_LAYOUT) || sema.options.has_microsoft_layout && !has(Marks::GNU_LAYOUT),
+            is_packed: has(Marks::PACKED) || sema.options.packs_records,
+            align: attributes.align,
+            largest_align,
+        };
         sema.types.records[id].is_transparent = attributes.marks.contains(Marks::TRANSPARENT_UNION);
         if sema.types.lay_out(id, &members, packing).is_none() {
             return sema.fail(loc, format!("{} is too large", sema.show(ty)));
         }
         if members.iter().any(|member| sema.has_variable_size(member.ty)) {
+            if packing.is_microsoft {
+                return sema.fail(loc, "tc has no Microsoft layout for members whose size is not constant");
+            }
             variable_record::lay_out_at_run_time(sema, ty, &members, packing, loc)?;
         }
         Ok(ty)
@@ -142,10 +150,7 @@ pub fn type_for_tag(sema: &mut Sema, kind: Option<RecordKind>, tag: Word, usage:
         _ => sema.in_innermost_scope(sema.pp.names[name].tag),
     };
     let Some(earlier) = earlier else {
-        let ty = match kind {
-            Some(kind) => sema.types.new_record(kind, name),
-            None => sema.types.new_enum(name),
-        };
+        let ty = new_type(sema, kind, name);
         if name != Name::NONE {
             sema.bind(name, loc, ty, Meaning::Tag);
         }
@@ -157,12 +162,43 @@ pub fn type_for_tag(sema: &mut Sema, kind: Option<RecordKind>, tag: Word, usage:
     }
     let is_defined = sema.types.is_complete(earlier.ty) || record.is_some_and(|record| record.is_being_defined);
     if is_defined && usage == TagUse::Definition {
+        if sema.model.has_structural_tags && sema.types.is_complete(earlier.ty) {
+            return Ok(start_repetition(sema, kind, tag, earlier.ty));
+        }
         return sema.clash(loc, format!("redefinition of {}", sema.show(earlier.ty)), earlier.loc);
     }
     if usage == TagUse::Reference {
         unavailable::check_use(sema, Subject::Type(earlier.ty), name, loc);
     }
     Ok(earlier.ty)
+}
+
+fn new_type(sema: &mut Sema, kind: Option<RecordKind>, tag: Name) -> Type {
+    match kind {
+        Some(kind) => sema.types.new_record(kind, tag),
+        None => sema.types.new_enum(tag),
+    }
+}
+
+/// C23 lets a scope define a tag again, with the same contents (6.7.3.4p1). Those are read into a type of their own,
+/// while the tag goes on naming the `earlier` one.
+fn start_repetition(sema: &mut Sema, kind: Option<RecordKind>, tag: Word, earlier: Type) -> Type {
+    let ty = new_type(sema, kind, tag.name);
+    if let Some(id) = sema.types.enum_id(ty) {
+        sema.types.enums[id].repeats = Some(earlier);
+    }
+    ty
+}
+
+/// The type that a definition of a tag gives, which is the earlier one if it is a repetition.
+#[inline]
+pub fn end_definition(sema: &mut Sema, ty: Type, loc: Loc) -> Parsed<Type> {
+    let tag = sema.types.enum_id(ty).map_or_else(|| sema.types.record(ty).tag, |id| sema.types.enums[id].tag);
+    match sema.lookup_tag(tag).filter(|_| sema.model.has_structural_tags && tag != Name::NONE) {
+        Some(first) if sema.types.compatible(first.ty, ty) => Ok(first.ty),
+        Some(first) => sema.clash(loc, format!("redefinition of {} with other contents", sema.show(ty)), first.loc),
+        None => Ok(ty),
+    }
 }
 
 /// The width of a bit-field, which is given at `loc`.

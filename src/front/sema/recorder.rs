@@ -13,7 +13,7 @@ use crate::diag::Loc;
 use crate::front::Options;
 use crate::front::names::{Name, Names};
 use crate::front::tree::StmtId;
-use crate::front::types::{Class, Length, Model, Qualifiers, RecordKind, Type, Types};
+use crate::front::types::{Class, Emulated, Length, Model, Precision, Qualifiers, RecordKind, Type, Types};
 use crate::id::Id;
 use crate::ir::debug::{self, Encoding, FunctionId, Level, Qualifier, Scope, Storage, TypeId, Variable};
 use crate::ir::{Sign, SymbolId};
@@ -139,6 +139,15 @@ pub fn note_function(sema: &mut Sema, declarator: &Declarator, first_scope: usiz
     sema.body.head.debug = Some(FunctionId::push(&mut sema.notes.declarations.functions, function));
 }
 
+/// The function that was just read is to be compiled once more, and needs a description of its own.
+pub fn repeat_function(sema: &mut Sema) {
+    let functions = &mut sema.notes.declarations.functions;
+    if let Some(described) = &mut sema.body.head.debug {
+        let copy = functions[*described].clone();
+        *described = FunctionId::push(functions, copy);
+    }
+}
+
 impl Recorder<'_> {
     fn spelled(&self, name: Name) -> debug::Name {
         if name == Name::NONE { debug::Name::default() } else { self.names.bytes(name).into() }
@@ -261,6 +270,11 @@ impl Recorder<'_> {
             Class::Bool => Encoding::Boolean,
             Class::Complex if self.types.base(ty).class().is_floating() => Encoding::ComplexFloat,
             Class::Complex => Encoding::ComplexInteger,
+            Class::Emulated => match self.types.emulated(ty) {
+                Some(Emulated::BitInt(Precision { sign: Sign::Signed, .. })) => Encoding::Signed,
+                Some(Emulated::BitInt(_)) => Encoding::Unsigned,
+                _ => Encoding::Float,
+            },
             class if class.is_floating() => Encoding::Float,
             class => match (self.model.sign(class), self.types.size(ty)) {
                 (Sign::Signed, 1) => Encoding::SignedCharacter,

@@ -70,11 +70,12 @@ pub fn has_bounds(sema: &Sema, array: ExprId) -> bool {
 /// Those that the options ask for, less those that a function's attributes and settings turn off.
 pub fn checks_of(sema: &Sema, function: SymbolId) -> Checks {
     let entity = &sema.symbols[function];
-    if sema.options.checks.is_empty() || sema.pp.names.bytes(entity.name) == HANDLER {
+    let trapped = if sema.settings.traps_overflow { Checks::OVERFLOW } else { Checks::empty() };
+    if (sema.options.checks | trapped).is_empty() || sema.pp.names.bytes(entity.name) == HANDLER {
         return Checks::empty();
     }
     let wrapping = if sema.settings.wraps { Checks::OVERFLOW | Checks::SHIFT_BASE } else { Checks::empty() };
-    sema.options.checks - entity.attributes.unsanitized - wrapping
+    ((sema.options.checks - entity.attributes.unsanitized) | trapped) - wrapping
 }
 
 /// For the function that was just read.

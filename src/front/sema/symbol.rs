@@ -9,6 +9,7 @@ use super::declarator::Declarator;
 use super::gnu::always_inline::ForcedBodies;
 use super::gnu::pinned::PinnedStatic;
 use super::gnu::unavailable::{self, Subject};
+use super::gnu::versions::{self, Version};
 use super::scope::Meaning;
 use super::specifier::{Specifiers, Storage};
 use super::{Parsed, Sema};
@@ -100,6 +101,7 @@ pub struct Symbols {
     pub forced: ForcedBodies,
     pub inline_statics: Vec<InlineStatic>,
     pub pinned_statics: Vec<PinnedStatic>,
+    pub versions: Vec<Version>,
     /// How many functions and `asm` declarations have been handed over.
     pub emitted: usize,
     pub anchors: Vec<ir::Anchor>,
@@ -385,6 +387,9 @@ impl Sema<'_> {
         entity.asm_name = entity.asm_name.or(declarator.asm_name);
         if new.marks.contains(Marks::WEAK) && entity.origin != Origin::External {
             return self.fail(declarator.loc, "only something with external linkage can be weak");
+        }
+        if new.versions != Name::NONE {
+            versions::note(self, symbol, new.versions, declarator.loc)?;
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::builtin::object_size;
-use super::gnu::{always_inline, pinned};
+use super::gnu::{always_inline, pinned, versions};
 use super::symbol::InlineStatic;
 use super::symbol::{Entity, Origin, State};
 use super::{Sema, recorder};
@@ -25,6 +25,7 @@ struct Alias {
 pub fn finish(sema: &mut Sema) -> Unit {
     always_inline::emit_waiting(sema);
     apply_pragmas(sema);
+    versions::add_aliases(sema);
     let mut aliases = Vec::new();
     for symbol in (0..sema.symbols.entities.len()).map(SymbolId::new) {
         if sema.symbols[symbol].state == State::Tentative {
@@ -103,7 +104,8 @@ fn define_tentative(sema: &mut Sema, symbol: SymbolId) {
 /// What `alias`, `weakref` or `ifunc` names. Only `weakref` may name something that is not defined here.
 fn alias_target(sema: &mut Sema, alias: SymbolId, name: Name) -> Option<SymbolId> {
     let &mut Entity { ty, loc, attributes, .. } = sema.entity(alias);
-    let is_renamed = |entity: &Entity| entity.asm_name == Some(name) && entity.state != State::Declared;
+    let is_renamed =
+        |entity: &Entity| entity.asm_name == Some(name) && (entity.state != State::Declared || entity.is_here());
     let renamed = sema.symbols.entities.iter().position(is_renamed).map(SymbolId::new);
     let symbol = renamed.unwrap_or_else(|| sema.linked_or_assumed(name, ty, loc));
     let target = sema.entity(symbol);

@@ -50,6 +50,7 @@ classes! {
     Float128 "__float128",
     Pointer "pointer",
     Complex "_Complex",
+    Emulated "_Float16 or _BitInt",
     Vector "vector",
     Record "struct or union",
     Array "array",
@@ -67,7 +68,7 @@ impl Class {
         (Self::Float..=Self::Float128).contains(&self)
     }
 
-    /// Arithmetic, and not complex.
+    /// Arithmetic, and held in one IR value.
     #[inline]
     pub fn is_real(self) -> bool {
         (Self::Bool..=Self::Float128).contains(&self)
@@ -75,7 +76,7 @@ impl Class {
 
     #[inline]
     pub fn is_arithmetic(self) -> bool {
-        self.is_real() || self == Self::Complex
+        self.is_real() || matches!(self, Self::Complex | Self::Emulated)
     }
 
     #[inline]
@@ -117,6 +118,8 @@ pub struct Model {
     pub has_unsigned_decimals: bool,
     /// As in C23, a `u8` string holds `unsigned char`.
     pub has_char8: bool,
+    /// As in C23, types with the same tag and the same contents are compatible.
+    pub has_structural_tags: bool,
     /// `__seg_fs` and `__seg_gs` exist.
     pub has_segments: bool,
     pub has_int128: bool,
@@ -145,8 +148,10 @@ impl Scalar {
 impl Model {
     /// What `__attribute__((aligned))` asks for.
     pub const LARGEST_ALIGN: u32 = 16;
-    /// The least that C23 allows. The psABIs lay a wider one out unlike any standard integer.
-    pub const WIDEST_BIT_INT: u8 = 64;
+    /// Up to this width, a `_BitInt` is laid out as a standard integer. A wider one is [emulated](super::Emulated).
+    pub const WIDEST_SCALAR_BIT_INT: u8 = 64;
+    /// As in gcc 14.
+    pub const WIDEST_BIT_INT: u16 = u16::MAX;
 
     /// The vector instructions of a function with these features.
     pub fn vectors(&self, features: Features) -> Option<Support> {
@@ -169,6 +174,7 @@ impl Model {
             has_unaligned_access: options.target.instruction_set().has_unaligned_access,
             has_unsigned_decimals: options.language.standard == Standard::C89,
             has_char8: options.language.standard >= Standard::C23,
+            has_structural_tags: options.language.standard >= Standard::C23,
             has_segments: options.target.dialect().has_segments,
             has_int128: options.target.has_int128(),
             has_mmx: options.features.vector_registers.contains(crate::target::x86::VectorRegisters::MMX),
@@ -192,7 +198,7 @@ impl Model {
             Double => ir::Type::F64,
             LongDouble => self.long_double,
             Float128 => ir::Type::F128,
-            Void | Complex | Vector | Record | Array | Function => ir::Type::Void,
+            Void | Complex | Emulated | Vector | Record | Array | Function => ir::Type::Void,
         }
     }
 

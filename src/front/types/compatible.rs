@@ -1,6 +1,9 @@
 //! Compatible and composite types (C17 6.2.7), and the arithmetic conversions (C17 6.3.1).
 
-use super::{Class, Length, Signature, Type, Types};
+use std::collections::BTreeSet;
+
+use super::{Class, EnumId, Length, Member, Record, RecordId, RecordKind, Signature, Type, Types};
+use crate::front::names::Name;
 use crate::ir::Sign;
 
 /// Orders a bit-precise type against another integer type. The fields count in this order.
@@ -33,10 +36,59 @@ impl Types {
             _ if a.name() != b.name() || self.bit_width(a) != self.bit_width(b) => false,
             Class::Pointer | Class::Complex => bases_agree(),
             Class::Array | Class::Vector => self.lengths_agree(a, b) && bases_agree(),
-            Class::Record => self.record_id(a) == self.record_id(b),
+            Class::Emulated => self.emulated(a) == self.emulated(b),
+            Class::Record => {
+                let [a, b] = [a, b].map(|record| self.record_id(record));
+                a == b || self.model.has_structural_tags && self.records_agree(a, b)
+            }
             Class::Function => bases_agree() && self.signatures_agree(self.signature(a), self.signature(b)),
-            _ => self.enum_id(a).zip(self.enum_id(b)).is_none_or(|(a, b)| a == b),
+            _ => self.enum_id(a).zip(self.enum_id(b)).is_none_or(|(a, b)| a == b || self.enumerations_agree(a, b)),
         }
+    }
+
+    /// C23 6.2.7p1. The enumerators may come in any order.
+    fn enumerations_agree(&self, a: EnumId, b: EnumId) -> bool {
+        let values =
+            |id: EnumId| self.enums[id].enumerators.iter().map(|it| (it.name, it.value)).collect::<BTreeSet<_>>();
+        let tag = self.enums[a].tag;
+        self.model.has_structural_tags && tag != Name::NONE && tag == self.enums[b].tag && values(a) == values(b)
+    }
+
+    /// C23 6.2.7p1. The two must also be laid out alike, which attributes and pragmas may prevent.
+    fn records_agree(&self, a: RecordId, b: RecordId) -> bool {
+        let is_named = self.records[a].tag != Name::NONE;
+        let is_outermost = self.assumed_compatible.borrow().is_empty();
+        if self.assumed_compatible.borrow().contains(&(a, b)) {
+            return true;
+        }
+        self.assumed_compatible.borrow_mut().push((a, b));
+        let agree = is_named && self.contents_agree(&self.records[a], &self.records[b]);
+        if is_outermost {
+            self.assumed_compatible.borrow_mut().clear();
+        }
+        agree
+    }
+
+    fn contents_agree(&self, a: &Record, b: &Record) -> bool {
+        let outline = |record: &Record| (record.kind, record.tag, record.size, record.align, record.members.len());
+        let members_agree = |a: &Member, b: &Member| {
+            let place =
+                |member: &Member| (member.name, member.offset, member.bits.map(|bits| (bits.shift, bits.width)));
+            let are_anonymous = a.name == Name::NONE && a.ty.is(Class::Record) && b.ty.is(Class::Record);
+            place(a) == place(b)
+                && match are_anonymous {
+                    true => self.contents_agree(self.record(a.ty), self.record(b.ty)),
+                    false => self.compatible(a.ty, b.ty),
+                }
+        };
+        let is_fixed = |record: &Record| record.is_complete && record.variable_size.is_none();
+        is_fixed(a)
+            && is_fixed(b)
+            && outline(a) == outline(b)
+            && match a.kind {
+                RecordKind::Struct => a.members.iter().zip(&b.members).all(|(a, b)| members_agree(a, b)),
+                RecordKind::Union => a.members.iter().all(|a| b.members.iter().any(|b| members_agree(a, b))),
+            }
     }
 
     fn lengths_agree(&self, a: Type, b: Type) -> bool {

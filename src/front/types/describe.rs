@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Class, Length, Member, RecordKind, Type, Types};
+use super::{Class, Emulated, Length, Member, RecordKind, Type, Types};
 use crate::ir::{self, Aggregate, AggregateKind, Field, Leaf};
 
 /// A member of a homogeneous aggregate, as AAPCS64 calls one.
@@ -104,6 +104,7 @@ impl Types {
                     Some(if record.kind == RecordKind::Union { count.max(own) } else { count + own })
                 })?
             }
+            _ if self.emulated(ty) == Some(Emulated::Float16) => one(ir::Type::F16, false)?,
             (class, ..) if class.is_floating() => one(self.model.machine_type(class), false)?,
             _ => return None,
         };
@@ -175,6 +176,9 @@ impl Types {
                 }
                 leaves.get(before).filter(|first| first.is_float || ty.is(Class::Array))?;
             }
+            _ if self.emulated(ty) == Some(Emulated::Float16) => {
+                leaves.push(Leaf { offset: offset as u8, size: size as u8, is_float: true })
+            }
             (class, _) if class.is_real() => {
                 leaves.push(Leaf { offset: offset as u8, size: size as u8, is_float: class.is_floating() })
             }
@@ -204,6 +208,11 @@ impl Types {
                 self.flatten_empty_array(self.base(ty), offset, fields);
             }
             (Class::Array, 0, _) => {}
+            _ if self.emulated(ty) == Some(Emulated::Float16) => fields.push(Field { offset, ty: ir::Type::F16 }),
+            (Class::Emulated, size, _) => {
+                let limbs = (offset..offset + size as u32).step_by(self.model.word.size() as usize);
+                fields.extend(limbs.map(|offset| Field { offset, ty: self.model.word }));
+            }
             (Class::Record, ..) => {
                 let own = records.len();
                 records.push(fields.len()..fields.len());

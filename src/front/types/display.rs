@@ -1,6 +1,6 @@
 //! Spells types for messages.
 
-use super::{Class, Length, Qualifiers, RecordKind, Type, Types};
+use super::{Class, Emulated, Length, Qualifiers, RecordKind, Type, Types};
 use crate::front::names::{Name, Names};
 use crate::ir::Sign;
 
@@ -83,13 +83,15 @@ impl Types {
             Name::NONE => format!("{keyword} <anonymous>"),
             _ => format!("{keyword} {}", names.show(tag)),
         };
+        let bit_int =
+            |width: u16, sign| format!("{}_BitInt({width})", if sign == Sign::Unsigned { "unsigned " } else { "" });
         match (ty.class(), self.enum_id(ty)) {
             (_, Some(id)) => tagged("enum", self.enums[id].tag),
             (Class::Record, _) if self.record(ty).kind == RecordKind::Union => tagged("union", self.record(ty).tag),
             (Class::Record, _) => tagged("struct", self.record(ty).tag),
-            (class, _) if let Some(width) = self.bit_width(ty) => {
-                format!("{}_BitInt({width})", if self.model.sign(class) == Sign::Unsigned { "unsigned " } else { "" })
-            }
+            (class, _) if let Some(width) = self.bit_width(ty) => bit_int(width.into(), self.model.sign(class)),
+            _ if let Some(Emulated::BitInt(precision)) = self.emulated(ty) => bit_int(precision.width, precision.sign),
+            (Class::Emulated, _) => "_Float16".to_owned(),
             (Class::Complex, _) => format!("_Complex {}", self.show(self.base(ty), names)),
             (Class::Vector, _) => {
                 format!("{} __attribute__((vector_size({})))", self.show(self.base(ty), names), self.size(ty))

@@ -9,6 +9,7 @@ mod describe;
 mod display;
 mod record;
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 pub use self::class::{Class, Model, Scalar};
@@ -145,6 +146,8 @@ pub struct Enum {
     pub tag: Name,
     pub is_complete: bool,
     pub enumerators: Vec<Enumerator>,
+    /// The type whose definition this one repeats, as C23 allows.
+    pub repeats: Option<Type>,
 }
 
 pub struct Enumerator {
@@ -153,12 +156,27 @@ pub struct Enumerator {
     pub may_be_unused: bool,
 }
 
+/// The arithmetic types that the IR lacks. A value is held in memory as a row of unsigned *limbs*, lowest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Emulated {
+    Float16,
+    BitInt(Precision),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Precision {
+    pub width: u16,
+    pub sign: Sign,
+}
+
 #[derive(Clone)]
 enum Shape {
     Plain,
     Enum(EnumId),
     /// `_BitInt` of this width.
     Bits(u8),
+    /// The base is the type of its limbs.
+    Emulated(Emulated),
     Record(RecordId),
     /// Of arrays, vectors and complex numbers.
     Elements {
@@ -192,6 +210,9 @@ pub struct Types {
     pub records: Vec<Record>,
     pub enums: Vec<Enum>,
     bit_ints: Vec<Type>,
+    emulated: Vec<Type>,
+    /// The pairs of structs and unions that the comparison under way takes for compatible, so that it ends.
+    assumed_compatible: RefCell<Vec<(RecordId, RecordId)>>,
 }
 
 impl Types {
@@ -212,6 +233,8 @@ impl Types {
             records: Vec::new(),
             enums: Vec::new(),
             bit_ints: Vec::new(),
+            emulated: Vec::new(),
+            assumed_compatible: RefCell::default(),
         }
     }
 
@@ -302,9 +325,30 @@ impl Types {
         }
     }
 
+    pub fn emulated_type(&mut self, kind: Emulated) -> Type {
+        if let Some(&known) = self.emulated.iter().find(|&&ty| self.emulated(ty) == Some(kind)) {
+            return known;
+        }
+        let limb = if kind == Emulated::Float16 { Class::UnsignedShort } else { Class::UnsignedLong };
+        let ty = self.add(Class::Emulated, Type::basic(limb), 0, Shape::Emulated(kind));
+        self.emulated.push(ty);
+        ty
+    }
+
+    #[inline]
+    pub fn emulated(&self, ty: Type) -> Option<Emulated> {
+        if let Shape::Emulated(kind) = self.entry(ty).shape { Some(kind) } else { None }
+    }
+
+    /// The unit of its size, which is also its alignment.
+    fn chunk_size(&self, kind: Emulated) -> u64 {
+        if kind == Emulated::Float16 { 2 } else { self.model.layout.bit_int_chunk.into() }
+    }
+
     /// A new enumerated type, which is `unsigned int` until its values are known.
     pub fn new_enum(&mut self, tag: Name) -> Type {
-        let id = EnumId::push(&mut self.enums, Enum { tag, is_complete: false, enumerators: Vec::new() });
+        let id =
+            EnumId::push(&mut self.enums, Enum { tag, is_complete: false, enumerators: Vec::new(), repeats: None });
         self.add(Class::UnsignedInt, Type::VOID, 0, Shape::Enum(id))
     }
 
@@ -424,7 +468,7 @@ impl Types {
     #[inline]
     pub fn is_complete(&self, ty: Type) -> bool {
         match self.entry(ty).shape {
-            Shape::Plain | Shape::Bits(_) => !ty.is(Class::Void),
+            Shape::Plain | Shape::Bits(_) | Shape::Emulated(_) => !ty.is(Class::Void),
             Shape::Enum(id) => self.enums[id].is_complete,
             Shape::Record(id) => self.records[id].is_complete,
             Shape::Elements { length, .. } => length != Length::Unknown,
@@ -449,8 +493,22 @@ impl Types {
         match self.entry(ty).shape {
             Shape::Record(id) => self.records[id].size,
             Shape::Elements { size, .. } => size,
+            Shape::Emulated(kind @ Emulated::Float16) => self.chunk_size(kind),
+            Shape::Emulated(kind @ Emulated::BitInt(precision)) => {
+                u64::from(precision.width.div_ceil(8)).next_multiple_of(self.chunk_size(kind))
+            }
             _ => self.model.size(ty.class()).into(),
         }
+    }
+
+    /// Of a scalar, without the bytes that pad the x87's format.
+    pub fn significant_size(&self, ty: Type) -> u64 {
+        if ty.is(Class::LongDouble) { self.model.machine_type(ty.class()).size().into() } else { self.size(ty) }
+    }
+
+    /// What an attribute of a `typedef` asks for; otherwise 0.
+    pub fn stated_align(&self, ty: Type) -> u32 {
+        self.entry(ty).align
     }
 
     /// The alignment of a whole object, which on i386 exceeds that of a member for the 8-byte scalars.
@@ -481,6 +539,7 @@ impl Types {
                 self.model.vector_align(size as u32, entry.base.class())
             }
             Shape::Elements { .. } => self.align(entry.base),
+            Shape::Emulated(kind) => self.chunk_size(kind) as u32,
             _ => self.model.align(ty.class()),
         };
         match ty.has(Qualifiers::ATOMIC).then(|| self.size(ty)) {

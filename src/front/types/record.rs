@@ -1,4 +1,4 @@
-//! Structs and unions, and their layout under the System V rules.
+//! Structs and unions, and their layout under System V's rules and under Microsoft's.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -33,6 +33,7 @@ pub struct Record {
     /// Holds the size, if a member has a variable one.
     pub variable_size: Option<SlotId>,
     pub align: u32,
+    pub packing: Packing,
     /// A member without a name is an anonymous struct or union, or a bit-field that only pads.
     pub members: Vec<Member>,
     /// The index of each member. It is built at the first search, and only for a record with many members.
@@ -92,14 +93,29 @@ pub struct Declared {
     pub is_packed: bool,
 }
 
+impl Declared {
+    fn placed_at(&self, bit: u128, align: u32) -> Member {
+        let bits = self.width.map(|width| BitField { shift: (bit % 8) as u8, width, container: Container::None });
+        Member { name: self.name, ty: self.ty, offset: (bit / 8) as u64, start: None, bits, align }
+    }
+}
+
 /// What changes the layout of a whole record.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Packing {
+    /// From `ms_struct`.
+    pub is_microsoft: bool,
     pub is_packed: bool,
     /// From `aligned`; otherwise 0.
     pub align: u32,
     /// From `#pragma pack`.
     pub largest_align: Option<u32>,
+}
+
+/// Under Microsoft's rules, the whole object that the latest bit-field is in.
+struct OpenUnit {
+    size: u64,
+    free_bits: u64,
 }
 
 impl Types {
@@ -117,6 +133,7 @@ impl Types {
             size: 0,
             variable_size: None,
             align: 1,
+            packing: Packing::default(),
             members: Vec::new(),
             description: None,
         };
@@ -129,16 +146,26 @@ impl Types {
         let mut end = 0_u128;
         let mut align = packing.align.max(1);
         let mut members = Vec::with_capacity(declared.len());
+        let mut unit = None;
         for member in declared {
-            let free = if self.records[id].kind == RecordKind::Union { 0 } else { end };
-            let (placed, next) = self.place(member, free, packing);
+            let is_union = self.records[id].kind == RecordKind::Union;
+            let free = if is_union { 0 } else { end };
+            let (placed, next) = match packing.is_microsoft {
+                true if is_union => self.place_in_microsoft_union(member, packing),
+                true => self.place_as_microsoft(member, free, packing, &mut unit),
+                false => self.place(member, free, packing),
+            };
             end = end.max(next);
-            if !placed.is_padding() || self.model.layout.unnamed_bit_fields_align {
+            if !placed.is_padding() || self.model.layout.unnamed_bit_fields_align || packing.is_microsoft {
                 align = align.max(placed.align);
             }
             members.push(placed);
         }
         let size = u64::try_from(end.div_ceil(8).next_multiple_of(align.into())).ok()?;
+        // Elsewhere, gcc aligns a record that could be one scalar as it would that scalar.
+        if packing.is_microsoft && size == 8 && packing.align == 0 && declared.iter().all(|member| member.align == 0) {
+            align = align.min(self.model.layout.largest_scalar_align.into());
+        }
         let has_const_member = members.iter().any(|member| self.is_read_only(member.ty));
         let has_volatile_member = members.iter().any(|member| self.holds_volatile(member.ty));
         self.find_containers(&mut members, size, self.records[id].kind);
@@ -146,6 +173,7 @@ impl Types {
         record.members = members;
         record.size = size;
         record.align = align;
+        record.packing = packing;
         record.is_complete = true;
         record.has_const_member = has_const_member;
         record.has_volatile_member = has_volatile_member;
@@ -208,9 +236,62 @@ impl Types {
                 }
             }
         };
-        let bits = member.width.map(|width| BitField { shift: (start % 8) as u8, width, container: Container::None });
-        let placed = Member { name: member.name, ty: member.ty, offset: (start / 8) as u64, start: None, bits, align };
-        (placed, start + member.width.map_or(8 * u128::from(self.size(member.ty)), u128::from))
+        (member.placed_at(start, align), start + member.width.map_or(8 * u128::from(self.size(member.ty)), u128::from))
+    }
+
+    /// Like [`Self::place`]. Bit-fields share a unit only while they fit and their types have one size, and what follows
+    /// starts after the whole unit.
+    fn place_as_microsoft(
+        &self,
+        member: &Declared,
+        free: u128,
+        packing: Packing,
+        unit: &mut Option<OpenUnit>,
+    ) -> (Member, u128) {
+        let size = self.size(member.ty);
+        let is_packed = packing.is_packed || member.is_packed;
+        let limited = |align: u32| align.max(member.align).min(packing.largest_align.unwrap_or(u32::MAX));
+        let natural = limited(self.microsoft_align(member.ty));
+        let own = if is_packed { limited(1) } else { natural };
+        let aligned = free.next_multiple_of(8 * u128::from(own));
+        // What it gives the record. As in gcc, packing counts for all of a bit-field's, unless that has no width.
+        let mut align = match member.width {
+            Some(0) => natural,
+            Some(_) if is_packed => 1,
+            _ => own,
+        };
+        let (start, next) = match (member.width.map(u64::from), unit.take()) {
+            (None, _) => (aligned, aligned + 8 * u128::from(size)),
+            (Some(0), None) => {
+                align = 1;
+                (free, free)
+            }
+            (Some(0), Some(_)) => (aligned, aligned),
+            (Some(width), Some(open)) if open.size == size && width <= open.free_bits => {
+                *unit = Some(OpenUnit { size, free_bits: open.free_bits - width });
+                (free - u128::from(open.free_bits), free)
+            }
+            (Some(width), _) => {
+                *unit = Some(OpenUnit { size, free_bits: 8 * size - width });
+                (aligned, aligned + 8 * u128::from(size))
+            }
+        };
+        (member.placed_at(start, align), next)
+    }
+
+    /// Under Microsoft's rules, i386 aligns the scalars of 8 bytes fully.
+    fn microsoft_align(&self, ty: Type) -> u32 {
+        let element = self.innermost(ty);
+        let members = if element.is(Class::Record) { &self.record(element).members[..] } else { &[] };
+        let is_inherited =
+            !members.is_empty() && self.record(element).packing.is_microsoft && self.stated_align(ty) == 0;
+        members.iter().filter(|_| is_inherited).map(|member| member.align).fold(self.preferred_align(ty), u32::max)
+    }
+
+    /// In a union, a bit-field takes only its own bits.
+    fn place_in_microsoft_union(&self, member: &Declared, packing: Packing) -> (Member, u128) {
+        let (placed, next) = self.place_as_microsoft(member, 0, packing, &mut None);
+        (placed, member.width.map_or(next, u128::from))
     }
 
     /// Whether any part of an object of this type is `const`.

@@ -106,7 +106,7 @@ forms! {
     GENERAL, [RD, RN, RM, SHIFTED] { ADD = "add" 0x0b00_0000, ADDS = "adds" 0x2b00_0000, SUB = "sub" 0x4b00_0000, SUBS = "subs" 0x6b00_0000 }
     GENERAL, [SN, RM, BY_STACK, SOURCE_IS_SP] { "cmn" 0x2b20_001f, "cmp" 0x6b20_001f }
     GENERAL, [SN, WM, Number(I::Extended)] { "cmn" 0x2b20_001f, CMP_EXTENDED = "cmp" 0x6b20_001f }
-    GENERAL, [SN, RM, Number(I::WholeExtended)] { "cmn" 0x2b20_001f, "cmp" 0x6b20_001f }
+    GENERAL, [SN, RM, Number(I::WholeExtended)] { "cmn" 0x2b20_001f, CMP_WITH_SP = "cmp" 0x6b20_001f }
     GENERAL, [SD, SN, RM, BY_STACK, EITHER_IS_SP] { ADD_TO_SP = "add" 0x0b20_0000, SUB_FROM_SP = "sub" 0x4b20_0000 }
     GENERAL, [SD, SN, WM, Number(I::Extended)] { ADD_EXTENDED = "add" 0x0b20_0000, SUB_EXTENDED = "sub" 0x4b20_0000 }
     GENERAL, [SD, SN, RM, Number(I::WholeExtended)] { "add" 0x0b20_0000, "sub" 0x4b20_0000 }

@@ -4,7 +4,7 @@
 
 use super::{dead_code, library_calls, simplify, simplify_cfg};
 use crate::id::Id;
-use crate::ir::{Call, CallId, Callee, Condition, Op, Passing, Sign, Signature, Type, Value};
+use crate::ir::{Call, CallId, Callee, Condition, Op, Passing, Requests, Sign, Signature, Type, Value};
 use crate::opt::analysis::alias::Aliases;
 use crate::opt::analysis::induction::{Assumption, Assumptions, Evolution, Stream, merge};
 use crate::opt::analysis::linear::Linear;
@@ -32,7 +32,8 @@ struct Idiom {
 }
 
 fn run(graph: &mut Graph, context: &Context) -> Change {
-    if !context.may_call_block_routines() || graph.loops().is_empty() {
+    let is_forbidden = graph.function.requests.contains(Requests::NO_LOOP_IDIOMS);
+    if is_forbidden || !context.may_call_block_routines() || graph.loops().is_empty() {
         return Change::Nothing;
     }
     let aliases = graph.aliases(context);

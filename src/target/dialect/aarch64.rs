@@ -31,6 +31,24 @@ const CHECKSUMS: &[Row] = &[
     checksum!("crc32cx", "unsigned long", "x"),
 ];
 
+const SYSTEM: &[Row] = &[
+    ("thread_pointer", r#"() ({ void *self; __asm__ volatile("mrs %0, tpidr_el0" : "=r"(self)); self; })"#),
+    (
+        "unwind_init",
+        r#"() ({ __asm__ volatile("" : : "r"(__builtin_frame_address(0))
+                : "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x28",
+                  "d8", "d9", "d10", "d11", "d12", "d13", "d14", "d15"); })"#,
+    ),
+    ("aarch64_get_fpcr", "() (unsigned) __builtin_aarch64_get_fpcr64()"),
+    ("aarch64_get_fpsr", "() (unsigned) __builtin_aarch64_get_fpsr64()"),
+    ("aarch64_set_fpcr", "(unsigned bits) __builtin_aarch64_set_fpcr64(bits)"),
+    ("aarch64_set_fpsr", "(unsigned bits) __builtin_aarch64_set_fpsr64(bits)"),
+    ("aarch64_get_fpcr64", r#"() ({ unsigned long long bits; __asm__ volatile("mrs %0, fpcr" : "=r"(bits)); bits; })"#),
+    ("aarch64_get_fpsr64", r#"() ({ unsigned long long bits; __asm__ volatile("mrs %0, fpsr" : "=r"(bits)); bits; })"#),
+    ("aarch64_set_fpcr64", r#"(unsigned long long bits) ({ __asm__ volatile("msr fpcr, %0" : : "r"(bits)); })"#),
+    ("aarch64_set_fpsr64", r#"(unsigned long long bits) ({ __asm__ volatile("msr fpsr, %0" : : "r"(bits)); })"#),
+];
+
 pub const AARCH64: Dialect = Dialect {
     types: "
         typedef struct __va_list { void *__stack, *__gr_top, *__vr_top; int __gr_offs, __vr_offs; } __builtin_va_list;
@@ -50,10 +68,11 @@ pub const AARCH64: Dialect = Dialect {
         ("__ARM_PCS_AAPCS64", "1"),
         ("__ARM_SIZEOF_WCHAR_T", "__SIZEOF_WCHAR_T__"),
         ("__GCC_ASM_FLAG_OUTPUTS__", "1"),
+        ("__HAVE_SPECULATION_SAFE_VALUE", "1"),
         ("__LP64__", "1"),
         ("_LP64", "1"),
     ],
-    builtins: &[CHECKSUMS],
+    builtins: &[CHECKSUMS, SYSTEM],
     memory_constraints: b"moV<>Q",
     trampoline: trampoline!("adr x9, .; ldr x16, [x9, 16]; br x16"),
     long_jump: long_jump!(
@@ -64,6 +83,7 @@ pub const AARCH64: Dialect = Dialect {
     clear_cache: clear_cache!(
         r#"void __tc_clear_cache(void *, void *) __asm__("__clear_cache"); __tc_clear_cache(start, end);"#
     ),
+    speculation_barrier: speculation_barrier!("isb; dsb sy"),
     code_address: code_address!("adr %0, ."),
     write_register: write_register!("mov %0, %1"),
     ..Dialect::BASE

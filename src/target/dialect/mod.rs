@@ -41,6 +41,17 @@ macro_rules! code_address {
     };
 }
 
+/// The template of `__builtin_speculation_safe_value`, around instructions that no later one can be speculated past.
+macro_rules! speculation_barrier {
+    ($barrier:literal) => {
+        concat!(
+            "(value) ({ __auto_type safe = value; __asm__ volatile(\"",
+            $barrier,
+            "\" : \"+r\"(safe) : : \"memory\"); safe; })"
+        )
+    };
+}
+
 /// Assembly that defines [`TRAMPOLINE_LABEL`] as these instructions.
 macro_rules! trampoline {
     ($code:literal) => {
@@ -83,6 +94,8 @@ pub struct Dialect {
     pub has_microsoft_abi: bool,
     /// Every function has it, except the helpers whose names start with `__`.
     pub is_microsoft_abi_usual: bool,
+    /// The attributes `ms_struct` and `gcc_struct` apply. Elsewhere they are ignored.
+    pub has_microsoft_layout: bool,
     /// The attributes `stdcall`, `fastcall` and `regparm` apply. Elsewhere they are ignored.
     pub has_i386_conventions: bool,
     /// The attributes `interrupt`, `no_caller_saved_registers` and `force_align_arg_pointer` are those of x86.
@@ -102,6 +115,7 @@ pub struct Dialect {
     /// Where a landing pad finds its exception.
     pub exception_register: &'static str,
     pub clear_cache: &'static str,
+    pub speculation_barrier: &'static str,
     pub code_address: &'static str,
     /// `REGISTER` stands for the register's name in this template.
     pub write_register: &'static str,
@@ -121,6 +135,7 @@ impl Dialect {
         has_processor_tests: false,
         has_microsoft_abi: false,
         is_microsoft_abi_usual: false,
+        has_microsoft_layout: false,
         has_i386_conventions: false,
         has_x86_handlers: false,
         has_trap_modes: false,
@@ -131,6 +146,8 @@ impl Dialect {
         long_jump: "",
         exception_register: "",
         clear_cache: "",
+        // As in gcc, which knows no such instruction for RISC-V.
+        speculation_barrier: "(value) value",
         code_address: "",
         write_register: "",
         compact_copy: None,

@@ -3,9 +3,21 @@
 use super::{Dialect, Row};
 use crate::target::riscv::{Extensions, FloatAbi, Riscv};
 
+const BUILTINS: &[Row] = &[
+    ("thread_pointer", r#"() ({ void *self; __asm__ volatile("mv %0, tp" : "=r"(self)); self; })"#),
+    (
+        "unwind_init",
+        r#"() ({ __asm__ volatile("" : : "r"(__builtin_frame_address(0))
+                : "s1", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10", "s11"); })"#,
+    ),
+    ("riscv_frflags", r#"() ({ unsigned bits; __asm__ volatile("frflags %0" : "=r"(bits)); bits; })"#),
+    ("riscv_fsflags", r#"(unsigned bits) ({ __asm__ volatile("fsflags %0" : : "r"(bits)); })"#),
+];
+
 pub const RV64: Dialect = Dialect {
     types: "typedef void *__builtin_va_list; typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t;",
     macros: &[("__riscv", "1"), ("__LP64__", "1"), ("_LP64", "1"), ("__riscv_xlen", "64")],
+    builtins: &[BUILTINS],
     has_trap_modes: true,
     memory_constraints: b"moV<>A",
     trampoline: trampoline!("auipc t2, 0; ld t1, 16(t2); jr t1"),

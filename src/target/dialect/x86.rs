@@ -80,6 +80,10 @@ pub const X86_64: Dialect = Dialect {
         ("__amd64", "1"),
         ("__LP64__", "1"),
         ("_LP64", "1"),
+        ("__GCC_ASM_FLAG_OUTPUTS__", "1"),
+        ("__HAVE_SPECULATION_SAFE_VALUE", "1"),
+        ("__SIZEOF_FLOAT80__", "__SIZEOF_LONG_DOUBLE__"),
+        ("__SIZEOF_FLOAT128__", "16"),
         ("__SEG_FS", "1"),
         ("__SEG_GS", "1"),
     ],
@@ -89,6 +93,7 @@ pub const X86_64: Dialect = Dialect {
     has_processor_tests: true,
     has_microsoft_abi: true,
     is_microsoft_abi_usual: false,
+    has_microsoft_layout: true,
     has_i386_conventions: false,
     has_x86_handlers: true,
     has_trap_modes: false,
@@ -101,6 +106,7 @@ pub const X86_64: Dialect = Dialect {
     ),
     exception_register: "ax",
     clear_cache: clear_cache!(""),
+    speculation_barrier: speculation_barrier!("lfence"),
     code_address: code_address!("lea 0(%%rip), %0"),
     write_register: write_register!("mov %1, %0"),
     // The optimiser turns the calls here into loads and stores.
@@ -138,6 +144,10 @@ pub const I386: Dialect = Dialect {
         ("__i386", "1"),
         ("__ILP32__", "1"),
         ("_ILP32", "1"),
+        ("__GCC_ASM_FLAG_OUTPUTS__", "1"),
+        ("__HAVE_SPECULATION_SAFE_VALUE", "1"),
+        ("__SIZEOF_FLOAT80__", "__SIZEOF_LONG_DOUBLE__"),
+        ("__SIZEOF_FLOAT128__", "16"),
         ("__SEG_FS", "1"),
         ("__SEG_GS", "1"),
     ],
@@ -149,6 +159,8 @@ pub const I386: Dialect = Dialect {
     long_jump: long_jump!(
         r#"__asm__("mov %0, %%ebp; mov %1, %%esp; jmp *%2" : : "a"(frame), "c"(stack), "d"(place) : "memory");"#
     ),
+    // It serializes even a processor that has no `lfence`.
+    speculation_barrier: speculation_barrier!("lock orl $0, (%%esp)"),
     code_address: code_address!("call 1f; 1: pop %0"),
     ..X86_64
 };
@@ -178,11 +190,26 @@ const BUILTINS: &[Row] = &[
                 else __asm__("sub $128, %%rsp; push $8; lea 1f(%%rip), %%rax; push %%rax; lretq; 1: add $128, %%rsp" : : : "rax");
             })"#,
     ),
+    (
+        "thread_pointer",
+        r#"() ({ void *self;
+                if (sizeof self == 8) __asm__ volatile("mov %%fs:0, %0" : "=r"(self));
+                else __asm__ volatile("mov %%gs:0, %0" : "=r"(self));
+                self; })"#,
+    ),
+    (
+        "unwind_init",
+        r#"() ({
+                if (sizeof(void *) == 8) __asm__ volatile("" : : "r"(__builtin_frame_address(0)) : "rbx", "r12", "r13", "r14", "r15");
+                else __asm__ volatile("" : : "r"(__builtin_frame_address(0)) : "ebx", "esi", "edi");
+            })"#,
+    ),
     ("cpu_init", "() ({ int __cpu_indicator_init(void); (void) __cpu_indicator_init(); })"),
     ("ia32_crc32qi", "(sum, data) (unsigned) __builtin_x86_crc32_8(sum, data)"),
     ("ia32_crc32hi", "(sum, data) (unsigned) __builtin_x86_crc32_16(sum, data)"),
     ("ia32_crc32si", "(unsigned sum, data) __builtin_x86_crc32(sum, data)"),
     ("ia32_crc32di", "(unsigned long long sum, data) __builtin_x86_crc32(sum, data)"),
+    ("ia32_cvtpd2ps", "(a) (float __attribute__((__vector_size__(16)))) __builtin_x86_cvtpd2ps(a)"),
     ("ia32_emms", r#"() ({ __asm__("emms"); })"#),
     ("ia32_lfence", r#"() ({ __asm__("lfence" : : : "memory"); })"#),
     ("ia32_mfence", r#"() ({ __asm__("mfence" : : : "memory"); })"#),

@@ -1,6 +1,7 @@
 //! The `__atomic` and `__sync` builtins, and `_Atomic` objects that no single instruction can access.
 //!
-//! Integers and pointers of up to 8 bytes are primitives. Other objects are accessed as an integer of their size if
+//! Integers and pointers of up to 8 bytes are primitives, and those of 16 have routines in the runtime. Other objects
+//! are accessed as an integer of their size if
 //! there is one, and otherwise by the runtime, under a lock.
 
 use crate::diag::Loc;
@@ -11,13 +12,18 @@ use crate::front::sema::{Parsed, Sema};
 use crate::front::token::Kind;
 use crate::front::tree::{ExprId, ExprKind, Intrinsic, Yields};
 use crate::front::types::{Class, Qualifiers, Type};
-use crate::ir::{Ordering, UnaryOp};
+use crate::ir::{Ordering, Sign, UnaryOp};
 
 const LARGEST_PRIMITIVE: u64 = 8;
+/// `__ATOMIC_SEQ_CST`
+const SEQUENTIAL_ORDER: i32 = 5;
 
 pub fn call(sema: &mut Sema, builtin: AtomicBuiltin, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
     if arguments.first().is_some_and(|&pointer| !sema.segment_behind(sema.ty(pointer)).is_empty()) {
         return sema.fail(loc, "tc has no atomic objects in a named address space");
+    }
+    if let Some(call) = on_pair(sema, builtin, arguments, loc)? {
+        return Ok(call);
     }
     let mut setup = Vec::new();
     let result = match builtin {
@@ -65,6 +71,46 @@ pub fn call(sema: &mut Sema, builtin: AtomicBuiltin, arguments: &[ExprId], loc: 
     Ok(sema.after(setup, result))
 }
 
+/// The `pointer` as one to an unsigned integer of this size.
+pub fn to_integer_of_size(sema: &mut Sema, pointer: ExprId, size: u64) -> Parsed<ExprId> {
+    let Some(class) = sema.model.integer_class(size, Sign::Unsigned) else {
+        return sema.fail(sema.loc(pointer), format!("this target has no integer of {size} bytes"));
+    };
+    let any = sema.types.pointer_to(Type::VOID.with(Qualifiers::CONST | Qualifiers::VOLATILE));
+    let pointer = sema.assignable(pointer, any, Purpose::Argument(1))?;
+    let ty = sema.types.pointer_to(Type::basic(class));
+    Ok(sema.convert(pointer, ty))
+}
+
+/// The call of the runtime that stands for a builtin, if its object is an `__int128`.
+fn on_pair(sema: &mut Sema, builtin: AtomicBuiltin, arguments: &[ExprId], loc: Loc) -> Parsed<Option<ExprId>> {
+    let Some((&pointer, rest)) = arguments.split_first() else { return Ok(None) };
+    let ty = sema.types.base(sema.ty(pointer)).unqualified();
+    let is_pointer = matches!(sema.class(pointer), Class::Pointer | Class::Array);
+    if !is_pointer || !matches!(ty.class(), Class::Int128 | Class::UnsignedInt128) {
+        return Ok(None);
+    }
+    let (routine, result, parameters): (String, _, &[Type]) = match builtin {
+        AtomicBuiltin::Load => ("__atomic_load_16".into(), ty, &[Type::INT]),
+        AtomicBuiltin::Store => ("__atomic_store_16".into(), Type::VOID, &[ty, Type::INT]),
+        AtomicBuiltin::Update { change, yields, .. } => (change.routine_for_pairs(yields), ty, &[ty, Type::INT]),
+        AtomicBuiltin::CompareAndSwap(_) => ("__sync_val_compare_and_swap_16".into(), ty, &[ty, ty]),
+        _ => return Ok(None),
+    };
+    let mut given = Arguments::from_slice(rest);
+    if let AtomicBuiltin::Update { has_ordering: false, .. } = builtin {
+        given.push(sema.int(SEQUENTIAL_ORDER, loc));
+    }
+    if given.len() != parameters.len() {
+        return sema.fail(loc, "this builtin has the wrong number of arguments");
+    }
+    let mut passed = Arguments::from_slice(&[sema.rvalue(pointer)?]);
+    for (argument, &parameter) in given.into_iter().zip(parameters) {
+        passed.push(sema.cast(argument, parameter, loc)?);
+    }
+    Ok(Some(sema.call_routine(&routine, result, passed, loc)))
+}
+
 /// One that is not constant is taken for the strongest.
 fn memory_order(sema: &mut Sema, ordering: ExprId, setup: &mut Vec<ExprId>) -> Parsed<Ordering> {
     let ordering = sema.cast(ordering, Type::INT, sema.loc(ordering))?;
@@ -96,10 +142,7 @@ fn atomic_object(
         || sema.types.bit_width(ty).is_some()
     {
         let given = sema.show(sema.ty(pointer));
-        return sema.fail(
-            loc,
-            format!("this builtin needs a pointer to an integer or pointer of at most 8 bytes, not {given}"),
-        );
+        return sema.fail(loc, format!("this builtin needs a pointer to an integer or a pointer, not {given}"));
     }
     let ordering = ordering.map_or(Ok(Ordering::FullBarrier), |ordering| memory_order(sema, ordering, setup))?;
     Ok(sema.add(ExprKind::Atomic { pointer, ordering }, ty, loc))

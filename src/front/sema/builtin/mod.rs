@@ -7,9 +7,12 @@ pub mod library;
 pub mod library_call;
 pub mod neon;
 pub mod object_size;
+mod padding;
 mod probe;
+mod type_generic;
 pub mod variadic;
 
+use super::call::{Arguments, mode_name};
 use super::conversion::Purpose;
 use super::gnu::nested;
 use super::{Parsed, Sema, evaluate, jump};
@@ -19,7 +22,7 @@ use crate::front::literal;
 use crate::front::names::Name;
 use crate::front::token::{Kind, Word};
 use crate::front::tree::{ExprId, Intrinsic};
-use crate::front::types::{Class, Model, RecordKind, Type};
+use crate::front::types::{Class, Emulated, Model, Qualifiers, RecordKind, Type};
 use crate::ir::constant::{self, Bits, Special};
 use crate::ir::{SymbolId, UnaryOp};
 use crate::target::x86;
@@ -41,7 +44,8 @@ pub fn declared(sema: &mut Sema, word: Word, symbol: SymbolId, ty: Type) -> Pars
 /// `__builtin_cpu_is` or `__builtin_cpu_supports`, which read what the runtime has found out.
 pub fn processor_test(sema: &mut Sema, form: Form, name: &str, loc: Loc) -> Parsed<ExprId> {
     const IS: &str = "(vendor) ({ extern int __cpu_model[]; __cpu_model[0] == vendor + 1; })";
-    const SUPPORTS: &str = "(bit) ({ extern int __cpu_model[]; __cpu_model[3] >> bit & 1; })";
+    const SUPPORTS: &str = "(bit) ({ extern int __cpu_model[], __cpu_features2[];
+        (bit < 32 ? __cpu_model[3] : __cpu_features2[bit / 32 - 1]) >> bit % 32 & 1; })";
     let (text, number) = match form {
         Form::CpuIs => (IS, ["intel", "amd"].iter().position(|&vendor| vendor == name).map(|index| index as Bits)),
         _ => (SUPPORTS, x86::feature_bit(name).map(|bit| bit as Bits)),
@@ -115,12 +119,32 @@ fn apply_primitive(sema: &mut Sema, primitive: Primitive, arguments: &[ExprId], 
         Primitive::Unreachable => {
             sema.exactly::<0>(arguments, loc).map(|_| sema.intrinsic(Intrinsic::Unreachable, Type::VOID, loc))?
         }
-        Primitive::Alloca => {
-            let [size] = sema.exactly(arguments, loc)?;
-            let size = sema.assignable(size, sema.size_t(), Purpose::Argument(1))?;
-            jump::keep_variable_arrays(sema);
-            sema.intrinsic(Intrinsic::Alloca { size, align: Model::LARGEST_ALIGN }, any, loc)
+        Primitive::StackRestore => {
+            let [top] = sema.exactly(arguments, loc)?;
+            let top = sema.assignable(top, any, Purpose::Argument(1))?;
+            sema.intrinsic(Intrinsic::StackRestore(top), Type::VOID, loc)
         }
+        Primitive::Alloca => sema.exactly(arguments, loc).and_then(|[size]| allocate(sema, size, 1, loc))?,
+        Primitive::AlignedAlloca => {
+            // A third argument only bounds the size, for warnings.
+            let [size, bits] = sema.exactly(if arguments.len() == 3 { &arguments[..2] } else { arguments }, loc)?;
+            match sema.body.constant(bits).and_then(|bits| u32::try_from(bits).ok()) {
+                Some(bits @ 8..) if bits.is_power_of_two() => allocate(sema, size, bits / 8, loc)?,
+                _ => return sema.fail(sema.loc(bits), "this is a constant number of bits: a power of two from 8 up"),
+            }
+        }
+        Primitive::ClearPadding => sema.exactly(arguments, loc).and_then(|[it]| padding::clear(sema, it, loc))?,
+        Primitive::FileName | Primitive::FunctionName | Primitive::LineNumber => {
+            sema.exactly::<0>(arguments, loc).and_then(|[]| source_location(sema, primitive, loc))?
+        }
+        Primitive::Power(class) => power(sema, class, arguments, loc)?,
+        Primitive::SpeculationBarrier => {
+            // A second argument is the value for a path that is only speculated on, which the barrier leaves none of.
+            let [value] = sema.exactly(if arguments.len() == 2 { &arguments[..1] } else { arguments }, loc)?;
+            let fenced = sema.template(sema.options.target.dialect().speculation_barrier, &[], &[value], loc)?;
+            sema.after(arguments[1..].to_vec(), fenced)
+        }
+        Primitive::TypeGeneric => type_generic::call(sema, arguments, loc)?,
         Primitive::FrameAddress | Primitive::ReturnAddress => {
             let [level] = sema.exactly(arguments, loc)?;
             let kind = if matches!(primitive, Primitive::FrameAddress) {
@@ -157,6 +181,35 @@ fn apply_primitive(sema: &mut Sema, primitive: Primitive, arguments: &[ExprId], 
     })
 }
 
+fn allocate(sema: &mut Sema, size: ExprId, align: u32, loc: Loc) -> Parsed<ExprId> {
+    let size = sema.assignable(size, sema.size_t(), Purpose::Argument(1))?;
+    let any = sema.void_pointer();
+    jump::keep_variable_arrays(sema);
+    Ok(sema.intrinsic(Intrinsic::Alloca { size, align: align.max(Model::LARGEST_ALIGN) }, any, loc))
+}
+
+/// `__builtin_FILE`, `__builtin_FUNCTION` or `__builtin_LINE`
+fn source_location(sema: &mut Sema, primitive: Primitive, loc: Loc) -> Parsed<ExprId> {
+    let position = sema.pp.diag.sources.position(loc);
+    let text = match primitive {
+        Primitive::FileName => position.map(|at| sema.options.file_prefixes.apply(at.name)).unwrap_or_default(),
+        Primitive::FunctionName => sema.pp.names.bytes(sema.function.name).to_vec(),
+        _ => return Ok(sema.int(position.map_or(0, |at| at.line), loc)),
+    };
+    let (symbol, ty) = sema.string_object(text, Type::CHAR.with(Qualifiers::CONST), loc);
+    let string = sema.global(symbol, ty, loc);
+    sema.rvalue(string)
+}
+
+fn power(sema: &mut Sema, class: Class, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
+    let [base, exponent] = sema.exactly(arguments, loc)?;
+    let ty = Type::basic(class);
+    let base = sema.assignable(base, ty, Purpose::Argument(1))?;
+    let exponent = sema.assignable(exponent, Type::INT, Purpose::Argument(2))?;
+    let routine = format!("__powi{}2", mode_name(sema.model.machine_type(class)));
+    Ok(sema.call_routine(&routine, ty, Arguments::from_slice(&[base, exponent]), loc))
+}
+
 fn small_constant(sema: &mut Sema, expr: ExprId) -> Parsed<u8> {
     let value = sema.body.constant(expr).and_then(|bits| u8::try_from(bits).ok());
     value.ok_or_else(|| sema.error(sema.loc(expr), "a constant from 0 to 255 is needed here"))
@@ -176,6 +229,8 @@ fn type_class(sema: &Sema, value: ExprId) -> i32 {
         Class::Void => 0,
         class if class.is_integer() => 1,
         class if class.is_floating() => 8,
+        Class::Emulated if sema.types.emulated(sema.ty(value)) == Some(Emulated::Float16) => 8,
+        Class::Emulated => 1,
         Class::Complex => 9,
         Class::Record if sema.types.record(sema.ty(value)).kind == RecordKind::Struct => 12,
         Class::Record => 13,
@@ -202,7 +257,10 @@ fn copy_sign(sema: &mut Sema, ty: Type, arguments: &[ExprId], loc: Loc) -> Parse
 }
 
 fn sign_bit(sema: &mut Sema, value: ExprId, loc: Loc) -> Parsed<ExprId> {
-    let value = sema.rvalue(value)?;
+    let mut value = sema.rvalue(value)?;
+    if sema.types.emulated(sema.ty(value)) == Some(Emulated::Float16) {
+        value = sema.convert(value, Type::basic(Class::Float));
+    }
     if !sema.class(value).is_floating() {
         return sema.fail(loc, "this builtin needs a floating-point argument");
     }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::register;
 use crate::diag::Loc;
 use crate::front::names::Name;
-use crate::front::pp::BUILT_IN_FOLDER;
 use crate::front::sema::{Parsed, Sema};
 use crate::front::tree::{Asm, AsmId, AsmRole, ExprId, ExprKind, LabelId, Stmt};
 use crate::front::types::{Class, Type};
@@ -44,8 +43,7 @@ pub struct Operand {
 /// Under `-masm=intel`, tc's own headers and templates are still in AT&T's syntax.
 pub fn is_intel(sema: &Sema, loc: Loc) -> bool {
     let sources = &sema.pp.diag.sources;
-    let is_built_in =
-        || sources.position(sources.spelling(loc)).is_some_and(|it| it.source.name.starts_with(BUILT_IN_FOLDER));
+    let is_built_in = || sources.position(sources.spelling(loc)).is_some_and(|it| it.source.is_built_in);
     sema.options.has_intel_asm && !sema.is_in_fixed_text && !is_built_in()
 }
 
@@ -73,7 +71,7 @@ pub fn operand(
     sema: &mut Sema,
     name: Option<Name>,
     constraint: Vec<u8>,
-    expr: ExprId,
+    mut expr: ExprId,
     direction: Direction,
     loc: Loc,
 ) -> Parsed<Operand> {
@@ -81,6 +79,7 @@ pub fn operand(
         return sema.fail(loc, "the constraint of an output has '=' or '+', and that of an input has neither");
     }
     if direction == Direction::Out {
+        expr = without_idle_casts(sema, expr);
         register::note_write(sema, expr);
     }
     let register = match sema.kind(expr) {
@@ -118,6 +117,17 @@ pub fn operand(
         loc,
     };
     Ok(Operand { described, expr, role })
+}
+
+/// As in gcc, an output may have casts that change no bit. The `longlong.h` of GMP and glibc relies on that.
+fn without_idle_casts(sema: &Sema, mut output: ExprId) -> ExprId {
+    while let ExprKind::Convert(inner) = sema.kind(output)
+        && sema.class(output).is_scalar()
+        && sema.model.machine_type(sema.class(inner)) == sema.model.machine_type(sema.class(output))
+    {
+        output = inner;
+    }
+    output
 }
 
 fn text_of(sema: &Sema, name: Name) -> Arc<[u8]> {

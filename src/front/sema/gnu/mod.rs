@@ -8,6 +8,7 @@ pub mod features;
 pub mod label_values;
 pub mod late;
 
+pub mod clones;
 pub mod nested;
 pub mod optimize;
 pub mod pinned;
@@ -16,3 +17,4 @@ pub mod protection;
 pub mod register;
 pub mod unavailable;
 pub mod variable_record;
+pub mod versions;
