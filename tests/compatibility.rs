@@ -144,6 +144,13 @@ fn calls_get_the_preferred_stack_boundary() {
 }
 
 #[test]
+fn sse2avx_reaches_the_assembler() {
+    let scratch = Scratch::new();
+    scratch.write("add.c", r#"void add(void) { __asm__("addsd %xmm1, %xmm0"); }"#);
+    scratch.run("tc cc -msse2avx -c add.c; objdump -d add.o | grep vaddsd");
+}
+
+#[test]
 fn trapv_stops_an_overflow_unless_wrapv_follows() {
     let scratch = Scratch::new();
     scratch.write("sum.c", "int main(int n) { volatile int sum = 0x7fffffff; sum += n; return 0; }");

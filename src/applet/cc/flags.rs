@@ -332,6 +332,7 @@ pub const TABLE: Table<Settings> = Table {
             set(&mut s.compiling.incoming_stack_align, Some(1 << number_up_to(12, power)?.max(2))).and(s.require(FlagGroups::X86))
         }),
         flag("-Wa,*", "pass options to the assembler", |s, list| split(list).try_for_each(|word| add(&mut s.compiling.assembler_words, word))),
+        flag("-msse2avx", "on x86, give the SSE instructions of assembly the encodings of AVX", |s, _| add(&mut s.compiling.assembler_words, "-msse2avx".into()).and(s.require(FlagGroups::X86))),
         flag("-mtcc-syntax", "on RISC-V, accept old TinyCC's 'sd a0, s1, 8'", |s, _| add(&mut s.compiling.assembler_words, "-mtcc-syntax".into())),
         flag("-Xassembler= --for-assembler=", "pass one option to it", |s, word| add(&mut s.compiling.assembler_words, word.into())),
 

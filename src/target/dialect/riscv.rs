@@ -25,8 +25,8 @@ pub const RV64: Dialect = Dialect {
         r#"register void *to __asm__("t1") = place, *top __asm__("t2") = stack;
         __asm__("mv s0, %0; mv sp, %1; jr %2" : : "r"(frame), "r"(top), "r"(to) : "memory");"#
     ),
-    // `fence.i`
     exception_register: "a0",
+    // `fence.i`
     clear_cache: clear_cache!(r#"__asm__(".insn i 0x0f, 1, zero, zero, 0" : : : "memory");"#),
     code_address: code_address!("auipc %0, 0"),
     write_register: write_register!("mv %0, %1"),
