@@ -332,6 +332,17 @@ fn cases_that_do_as_the_default_earn_no_jump_table() {
 }
 
 #[test]
+fn a_short_loop_over_constants_is_folded_in_small_code() {
+    let source = r#"void too_long(void) __attribute__((error("")));
+        static const unsigned char lengths[] = {3, 9, 4, 1};
+        static unsigned total(void) { unsigned sum = 1; for (int i = 0; i < sizeof lengths; i++) sum += lengths[i]; return sum; }
+        __attribute__((cold)) void start(void) { if (total() != 18) too_long(); }"#;
+    for level in ["-Os", "-O1", "-O2"] {
+        assert!(!listing(level, source).contains("too_long"));
+    }
+}
+
+#[test]
 fn the_language_follows_the_flags_of_firmware() {
     let source = r#"
         #include <stddef.h>

@@ -15,6 +15,7 @@
 
 pub mod alias;
 pub mod assumptions;
+pub mod constant_loops;
 pub mod dominators;
 pub mod effects;
 pub mod frequency;

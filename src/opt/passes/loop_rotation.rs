@@ -1,21 +1,28 @@
 //! Loop rotation: copies a loop's opening test in front of it, so that the loop ends in the test and each round takes
 //! one branch. The body is then known to run, which lets `licm` move loads.
+//!
+//! At `-Os`, it only prepares the loops that unrolling will fold away.
 
 use crate::ir::{BlockId, Op};
+use crate::opt::analysis::constant_loops::computes_from_constants;
 use crate::opt::analysis::loops::{LoopId, Loops};
 use crate::opt::graph::Graph;
 use crate::opt::transform::preheaders::add_preheaders;
 use crate::opt::transform::tail_duplication::{self, Request};
 use crate::opt::{Change, Context, Goal, Pass};
 
-pub const PASS: Pass = Pass::new("loop-rotation", run, Goal::Balance);
+pub const PASS: Pass = Pass::new("loop-rotation", run, Goal::Size);
 
 const LARGEST_HEADER: usize = 12;
 
-fn run(graph: &mut Graph, _: &Context) -> Change {
+fn run(graph: &mut Graph, context: &Context) -> Change {
     let change = add_preheaders(graph);
     let loops = graph.loops();
-    let requests = loops.ids().filter_map(|id| request(graph, &loops, id)).collect();
+    let is_wanted = |&id: &LoopId| {
+        context.options.goal > Goal::Size
+            || loops[id].is_innermost && computes_from_constants(graph, context, &loops.blocks(graph, id))
+    };
+    let requests = loops.ids().filter(is_wanted).filter_map(|id| request(graph, &loops, id)).collect();
     let copies = tail_duplication::duplicate(graph, requests);
     if copies.is_empty() { change } else { Change::Values }
 }

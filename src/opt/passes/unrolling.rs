@@ -3,6 +3,7 @@
 
 use super::{dead_code, mem2reg, simplify, simplify_cfg, sroa};
 use crate::ir::{Address, Base, BlockId, Op, Requests, SlotId, Value};
+use crate::opt::analysis::constant_loops::computes_from_constants;
 use crate::opt::analysis::induction::Evolution;
 use crate::opt::analysis::simple_loop::SimpleLoop;
 use crate::opt::graph::Graph;
@@ -16,8 +17,9 @@ use crate::opt::{Change, Context, Goal, Pass};
 const FOLD: &[&Pass] =
     &[&simplify::PASS, &dead_code::PASS, &simplify_cfg::PASS, &sroa::PASS, &mem2reg::PASS, &simplify::PASS];
 
-/// Takes the loops that are too short to be vectorised, so that the loops around them can be.
-pub const SHORT: Pass = Pass::new("unrolling-short", unroll_short, Goal::Speed).followed_by(FOLD).repeated(3);
+/// Takes the loops that are too short to be vectorised, so that the loops around them can be. Below `-O2`, it takes only
+/// those that fold away: Linux asserts their results as it is compiled.
+pub const SHORT: Pass = Pass::new("unrolling-short", unroll_short, Goal::Size).followed_by(FOLD).repeated(3);
 pub const PASS: Pass = Pass::new("unrolling", unroll_rest, Goal::Speed).followed_by(FOLD);
 
 const MOST_SHORT_ROUNDS: u64 = 7;
@@ -31,8 +33,12 @@ const LARGEST_LOOP: usize = 200;
 /// How much of a function is searched for the other uses of an array.
 const LONGEST_SEARCH: usize = 4000;
 
-fn unroll_short(graph: &mut Graph, _: &Context) -> Change {
+fn unroll_short(graph: &mut Graph, context: &Context) -> Change {
     edit_loops(graph, LARGEST_LOOP, is_wanted, |evolution, updater| {
+        if context.options.goal < Goal::Speed {
+            let folds_away = computes_from_constants(evolution.graph, context, &evolution.simple.blocks);
+            return if folds_away { fully(evolution, MOST_ROUNDS, updater) } else { None };
+        }
         let most_rounds = if walks_splittable_array(evolution) { MOST_ROUNDS } else { MOST_SHORT_ROUNDS };
         fully(evolution, most_rounds, updater)
     })
