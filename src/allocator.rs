@@ -18,7 +18,8 @@ use rustix::mm::{Advice, madvise};
 /// Sizes are rounded up to this, which is also the alignment of every small and medium block.
 const GRAIN: usize = 16;
 const LARGEST_SMALL: usize = 1024;
-const LARGEST_MEDIUM: usize = 1 << 20;
+/// A smaller block of the system's would hardly hold a whole huge page.
+const LARGEST_MEDIUM: usize = 2 * HUGE_PAGE;
 const CHUNK: usize = 32 << 10;
 const PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;
@@ -123,7 +124,7 @@ fn granted(block: *mut u8, size: usize) -> *mut u8 {
         let _ = std::io::stderr().write_all(b"tc: error: out of memory\n");
         std::process::exit(1);
     }
-    if size >= 2 * HUGE_PAGE {
+    if size >= LARGEST_MEDIUM {
         let before = block.addr() % PAGE;
         // SAFETY: this advice changes no contents. If the kernel refuses it, the pages are merely small.
         let _ = unsafe { madvise(block.wrapping_sub(before).cast(), before + size, Advice::LinuxHugepage) };

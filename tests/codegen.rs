@@ -142,6 +142,23 @@ fn side_roads_and_cold_functions_share_their_ends_in_fast_code() {
     }
 }
 
+/// Only one of them may follow a `vzeroupper`.
+#[test]
+fn calls_that_pass_vectors_of_two_widths_are_not_shared() {
+    let scratch = Scratch::new();
+    let way = |key: u8, ty: &str| {
+        format!(
+            "if (__builtin_expect(k == {key}, 0)) {{ ((void (*)({ty})) f)(*({ty} *) v); o[0] = 1, o[3] = 2; return; }}"
+        )
+    };
+    let types = "typedef float narrow __attribute__((vector_size(16))), wide __attribute__((vector_size(32)));";
+    let ways = way(7, "narrow") + &way(1, "wide");
+    scratch.write("a.c", format!("{types} void g(int k, void *f, void *v, int *o) {{ {ways} }}"));
+    for level in ["-Os", "-O2"] {
+        assert_eq!(scratch.run(&format!("tc cc {level} -mavx -S a.c -o - | grep -c call")), "2\n");
+    }
+}
+
 #[test]
 fn i386_computes_with_sse2_if_asked() {
     let scratch = Scratch::new();

@@ -343,6 +343,26 @@ fn a_short_loop_over_constants_is_folded_in_small_code() {
 }
 
 #[test]
+fn a_function_that_checks_its_argument_is_inlined_into_small_code() {
+    let source = r#"void unknown(void) __attribute__((error(""))); void use(int);
+        static inline void checked(int n) { if (!__builtin_constant_p(n)) unknown(); use(n), use(n + 1), use(n + 2); }
+        __attribute__((cold)) void start(void) { checked(1); checked(2); }"#;
+    for level in ["-Os", "-O2"] {
+        assert!(!listing(level, source).contains("unknown"));
+    }
+}
+
+/// objtool follows such calls, and warns of any code after them.
+#[test]
+fn a_function_never_returns_if_its_callee_does_not() {
+    let source = r#"void after(void);
+        static __attribute__((noinline)) void stop(int n) { __asm__ volatile("ud2" : : "r"(n)); __builtin_unreachable(); }
+        static __attribute__((noinline)) void fail(int n) { stop(n + 1); }
+        void check(int n) { fail(n); after(); }"#;
+    assert!(!listing("-O2", source).contains("after"));
+}
+
+#[test]
 fn the_language_follows_the_flags_of_firmware() {
     let source = r#"
         #include <stddef.h>

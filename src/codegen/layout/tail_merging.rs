@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use hashbrown::HashMap;
 
 use super::graph::{Exit, Graph, Node, NodeId, Step};
-use crate::codegen::mir::{Code, FrameState, Inst, Kind, Label};
+use crate::codegen::mir::{Code, FrameState, Inst, Kind, Label, Operand, Role, Width};
 use crate::codegen::select::Machine;
 
 const MOST_ROUNDS: usize = 12;
@@ -218,7 +218,10 @@ impl<M: Machine> Merger<'_, M> {
     }
 
     fn have_same_operands(&self, a: &Inst<M::Op>, b: &Inst<M::Op>) -> bool {
-        let registers = |inst| self.code.operands_of(inst).iter().map(|operand| (operand.reg, operand.role));
+        // Whether x86 clears the upper halves of its vector registers before a call depends on the widths.
+        let is_wide = |operand: &Operand| operand.role == Role::Use && self.code.width(operand.vreg) == Width::Bytes32;
+        let essence = |operand: &Operand| (operand.reg, operand.role, is_wide(operand));
+        let registers = |inst| self.code.operands_of(inst).iter().map(essence);
         registers(a).eq(registers(b))
     }
 

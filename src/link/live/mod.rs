@@ -10,10 +10,12 @@ use anyhow::Result;
 use super::layout::draft::Draft;
 use super::resolve::Resolved;
 use super::resolve::version::Version;
+use super::section::InputSection;
 use super::symbol::Definition;
 use super::warning::warn_of_uses;
 use super::{BATCH, Program};
 use crate::host::threads;
+use crate::object::Relocation;
 use constructors::reverse_old_constructors;
 use eh_frame::{FrameRecords, Frames};
 use gc::{collect_garbage, keep_for_final_link};
@@ -58,11 +60,18 @@ fn drop_unused(program: &mut Program) -> Result<Frames> {
     Ok(records.prune(program))
 }
 
-/// As in GNU ld, unwind tables are garbage if the script has no place for them. A ROM has no room to spare.
+/// As in GNU ld, unwind tables are garbage if neither the script nor the program names them. A ROM has no room to spare.
 fn drop_unplaced_frames(program: &mut Program) {
     let options = &program.options;
-    if options.collects_garbage && !options.is_partial() && !options.has_frame_header {
-        for section in program.sections.iter_mut().filter(|it| it.rule.is_none() && it.name == b".eh_frame") {
+    if !options.collects_garbage || options.is_partial() || options.has_frame_header {
+        return;
+    }
+    let is_unplaced = |section: &InputSection| section.rule.is_none() && section.name == b".eh_frame";
+    let leads_to_frames = |relocation: &Relocation| matches!(program.symbols[relocation.symbol].definition, Definition::Section(id) if is_unplaced(&program.sections[id]));
+    let others = program.sections.iter().filter(|section| section.is_live && !is_unplaced(section));
+    if program.sections.iter().any(is_unplaced) && !others.flat_map(|section| &section.relocations).any(leads_to_frames)
+    {
+        for section in program.sections.iter_mut().filter(|section| is_unplaced(section)) {
             section.is_live = false;
         }
     }

@@ -19,12 +19,14 @@ pub fn make_side_tables(sites: &mut [DynamicSite], program: &mut Program, draft:
     let mut tables: Vec<SectionId> = Vec::new();
     let mut by_section = HashMap::new();
     for site in sites {
-        let table = *by_section.entry(site.section).or_insert_with(|| {
+        if site.belongs_to_plt(program) {
+            continue;
+        }
+        site.side_table = *by_section.entry(site.section).or_insert_with(|| {
             let destination = rules.destination(program.sections[site.section].name)?;
             let known = tables.iter().copied().find(|&table| program.sections[table].rule == Some(destination.rule));
             Some(known.unwrap_or_else(|| *tables.push_mut(add_section(program, destination))))
         });
-        site.side_table = table.filter(|_| !site.belongs_to_plt(program));
         if let Some(table) = site.side_table {
             program.sections[table].size += program.sections[table].entry_size;
         }

@@ -60,6 +60,7 @@ pub const EARLY: &[&Pass] = &[
     &mem2reg::PASS,
     &simplify::PASS,
     &object_sizes::PASS,
+    &dead_ends::PASS,
     &dead_code::PASS,
     &library_calls::PASS,
     &sroa::PASS,

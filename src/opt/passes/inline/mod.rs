@@ -88,6 +88,16 @@ impl Candidate {
         self.frame().slots.iter().any(|&slot| self.graph.function.slots[slot].scalar.is_none())
     }
 
+    /// Whether it calls a function with the attribute `error`, and so may compile only where its arguments are known.
+    fn has_open_check(&self, context: &Context) -> bool {
+        let calls_complainer = |value: Value| {
+            let Op::Call(call) = self.graph[value].op else { return false };
+            let Callee::Direct(symbol) = self.graph.function.calls[call].callee else { return false };
+            context.symbols[symbol.id].hints.complaint.is_some()
+        };
+        self.size.is_some_and(|size| size <= LARGEST_EXAMINED) && self.graph.instructions().any(calls_complainer)
+    }
+
     /// How much of it is expected to fold away at a call.
     fn savings_at(&self, caller: &Graph, call: &Call) -> usize {
         if self.size.is_none_or(|size| size > LARGEST_EXAMINED) {
@@ -228,6 +238,8 @@ fn allowance(graph: &Graph, site: &Site, context: &Context, heat: Heat, caller_s
         0
     } else if callee.is_called_once && (goal == Goal::Size || !(is_cold || hints.is_cold)) {
         CALLED_ONCE
+    } else if is_wanted && constants > 0 && callee.has_open_check(context) {
+        DECLARED_INLINE + gain()
     } else if is_cold || goal == Goal::Size {
         least
     } else if is_wanted {
