@@ -325,9 +325,9 @@ fn variadic_calls_may_leave_rax_alone_without_sse() {
 
 /// U-Boot's EFI programs run such a `switch` to relocate themselves, when no table would work yet.
 #[test]
-fn cases_that_do_as_the_default_earn_no_jump_table() {
+fn four_cases_earn_no_jump_table() {
     let source = "void f(int tag, int *out) {
-        switch (tag) { case 17: out[0] = 1; break; case 18: out[2]++; break; case 19: out[1]--; break; case 7: break; } }";
+        switch (tag) { case 17: out[0] = 1; break; case 18: out[2]++; break; case 19: out[1]--; break; case 7: out[3] = 9; break; case 8: break; } }";
     assert!(!listing("-m32 -Os -fno-pie", source).contains(".rodata"));
 }
 

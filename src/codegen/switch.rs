@@ -7,8 +7,8 @@ use super::operations::Conditions;
 use super::select::{Machine, Selector};
 use crate::ir::{Case, Condition, Requests, Switch, Thunk, Type};
 
-/// Fewer cases than this are found as fast by comparing.
-const FEWEST_IN_TABLE: usize = 4;
+/// Fewer cases than this are found as fast by comparing. gcc agrees, and code that relocates itself relies on that.
+const FEWEST_IN_TABLE: usize = 5;
 
 /// A table may have this many entries for each case in it.
 const MOST_ENTRIES_PER_CASE: u64 = 8;
@@ -144,7 +144,7 @@ mod tests {
     #[test]
     fn dense_runs_become_tables() {
         assert_eq!(cluster_sizes(&[1, 2, 3]), [1, 1, 1]);
-        assert_eq!(cluster_sizes(&[0, 20, 21, 22]), [4]);
-        assert_eq!(cluster_sizes(&[i64::MIN, 1, 2, 4, 7, 1000, i64::MAX]), [1, 4, 1, 1]);
+        assert_eq!(cluster_sizes(&[0, 20, 21, 22, 23]), [5]);
+        assert_eq!(cluster_sizes(&[i64::MIN, 1, 2, 4, 7, 8, 1000, i64::MAX]), [1, 5, 1, 1]);
     }
 }

@@ -18,7 +18,7 @@ pub use self::evaluate::evaluate;
 use self::memory::Memory;
 use crate::diag::Loc;
 use crate::id::Id;
-use crate::ir::{BinaryOp, BlockId, Condition, Inst, Op, PhiId, Sign, SwitchId, Type, Value};
+use crate::ir::{Address, Base, BinaryOp, BlockId, Condition, Inst, Op, PhiId, Sign, SwitchId, Type, Value};
 use crate::opt::analysis::alias::Aliases;
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
@@ -151,6 +151,12 @@ impl Simplifier<'_> {
             Op::Switch(tested, switch) => {
                 let simpler = self.switch(tested, switch);
                 return self.close_block(value, simpler);
+            }
+            // Every probe that has failed is null, and yet each stands for another place.
+            Op::Load { from: Address { base: Base::Value(pointer), offset: 0 }, access, .. }
+                if access.is_ordinary() && self.graph.integer(pointer) == Some(0) =>
+            {
+                None
             }
             Op::Call(call) => self.visit_call(value, call),
             _ => self.access_memory(value),
