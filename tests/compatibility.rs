@@ -45,14 +45,13 @@ fn the_driver_tells_what_it_does() {
 fn other_tools_can_open_the_built_in_headers() {
     let scratch = with_main();
     let is_there = r#"| grep -o '/[^ "]*/stddef\.h' | head -1 | xargs grep -c ptrdiff_t"#;
-    for command in
-        ["-E main.c", "-M main.c", "-g -c main.c; readelf --debug-dump=decodedline,line main.o; strings main.o"]
-    {
+    for command in ["-E main.c", "-g -c main.c; readelf --debug-dump=decodedline,line main.o; strings main.o"] {
         scratch.run(&format!("export TC_CACHE=cache; rm -rf cache; (tc cc {command}) {is_there}"));
     }
-    scratch.run("export TC_CACHE=unused; tc cc -MMD -c main.c; test ! -e unused");
+    // The old `fixdep` of BusyBox takes only one rule.
+    assert_eq!(scratch.run("export TC_CACHE=unused; tc cc -MD -c main.c; test ! -e unused; grep -c : main.d"), "1\n");
     scratch.write("Makefile", "main.o: main.c\n\ttc cc -MD -c main.c\n-include main.d\n");
-    scratch.run("export TC_CACHE=cache; rm main.o; make; make -q; rm -r cache; make; make -q");
+    scratch.run("export TC_CACHE=cache; rm main.o; make; make -q; rm -rf cache; make -q");
 }
 
 #[test]

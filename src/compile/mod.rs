@@ -124,8 +124,7 @@ impl<'a> Compilation<'a> {
         }
         let assemble = || nasm::assemble(nasm::Format::Elf(front.target.arch), source, &options, &mut self.diagnostics);
         let assembled = self.timings.measure(Phase::Assemble, assemble)?;
-        self.dependencies =
-            assembled.files.into_iter().map(|path| Dependency { path, is_system: false, is_built_in: false }).collect();
+        self.dependencies = assembled.files.into_iter().map(|path| Dependency { path, is_system: false }).collect();
         Ok(match assembled.product {
             nasm::Product::Object(object) => Output::Object(object),
             nasm::Product::Bytes(text) => Output::Text(text),

@@ -51,11 +51,7 @@ impl Settings {
         let targets =
             if asked.targets.is_empty() { quote(object.as_os_str().as_bytes())? } else { asked.targets.join(&b' ') };
         let source = (source != "-").then(|| source.as_os_str().as_bytes());
-        let mut text = rule(targets, source, listed.clone().map(|header| &header.path[..]), asked.has_phony_targets)?;
-        // With an empty rule, deleting tc's cache does not stop `make`.
-        for header in listed.filter(|header| header.is_built_in && !asked.has_phony_targets) {
-            text.extend(rule(quote(&header.path)?, None, std::iter::empty(), false)?);
-        }
+        let text = rule(targets, source, listed.map(|header| &header.path[..]), asked.has_phony_targets)?;
         Ok((asked.path.clone().unwrap_or(path), text))
     }
 }

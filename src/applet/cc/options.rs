@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::depfile::Headers;
 use super::link::Product;
 use super::{Goal, Settings};
 use crate::applet::assemble;
@@ -312,7 +311,6 @@ impl Settings {
     /// Whether some output holds the names of system headers.
     fn names_headers(&self) -> bool {
         self.goal <= Goal::Preprocessed
-            || self.dependencies.headers == Some(Headers::All)
             || self.compiling.front.debug != Level::None
             || self.lists_headers
             || self.temporaries.is_some()

@@ -49,12 +49,10 @@ pub struct SearchPath {
     pub copy_on_disk: Option<CopyOnDisk>,
 }
 
-/// A header that was read, and that is on disk.
+/// A header that was read from disk. The copy of a built-in one is none, since the cache may be deleted.
 pub struct Dependency {
     pub path: Vec<u8>,
     pub is_system: bool,
-    /// The path is that of a copy in tc's cache, which may be deleted.
-    pub is_built_in: bool,
 }
 
 id_type!(FileId => File);
@@ -193,9 +191,9 @@ impl Preprocessor<'_> {
         if let Some(name) = file.path.strip_prefix(BUILT_IN_FOLDER).filter(|_| file.is_built_in) {
             let copy = self.options.search_path.copy_on_disk.and_then(|find| find(name));
             file.copy = copy.map(|path| path.into_os_string().into_encoded_bytes());
+        } else {
+            self.files.dependencies.push(Dependency { path: file.path.clone(), is_system });
         }
-        let path = if file.is_built_in { file.copy.clone() } else { Some(file.path.clone()) };
-        self.files.dependencies.extend(path.map(|path| Dependency { path, is_system, is_built_in: file.is_built_in }));
     }
 
     /// The bytes of a file to embed, with no trigraph replaced.
@@ -308,7 +306,7 @@ impl Preprocessor<'_> {
                 let is_system = !request.is_quoted || self.current_file().is_system;
                 let listed = &mut self.files.dependencies;
                 if listed.iter().all(|it| it.path != path) {
-                    listed.push(Dependency { path, is_system, is_built_in: false });
+                    listed.push(Dependency { path, is_system });
                 }
                 return Ok(());
             }
