@@ -362,6 +362,13 @@ fn a_function_never_returns_if_its_callee_does_not() {
     assert!(!listing("-O2", source).contains("after"));
 }
 
+/// Linux loads no module that has one.
+#[test]
+fn an_address_from_a_constant_table_needs_no_got_on_aarch64() {
+    let source = "extern int a, b; static int *const table[] = {&a, &b}; int *second(void) { return table[1]; }";
+    assert!(!listing("--target=aarch64-linux-gnu -O2 -fno-pie", source).contains(":got:"));
+}
+
 #[test]
 fn the_language_follows_the_flags_of_firmware() {
     let source = r#"

@@ -282,7 +282,7 @@ impl<'a> Context<'a> {
             reach,
             thread_local: None,
             align: 1,
-            may_be_absent: reach == Reach::Anywhere,
+            may_be_absent: self.symbols[id].linkage == Linkage::Weak,
         })
     }
 
