@@ -381,11 +381,17 @@ fn a_script_may_set_some_dynamic_relocations_apart() {
 fn unwind_tables_that_a_script_does_not_place_are_garbage() {
     let scratch = Scratch::new();
     scratch.write("a.c", "void _start(void) {}").write("a.ld", "SECTIONS { .text : { *(.text) } }").run("gcc -c a.c");
-    assert_eq!(compare(&scratch, "--gc-sections -T a.ld a.o", "readelf -S a.out | sed -n /eh_frame/p"), "links\n");
+    assert_eq!(
+        compare(&scratch, "--gc-sections -e _start -T a.ld a.o", "readelf -S a.out | sed -n /eh_frame/p"),
+        "links\n"
+    );
 
-    scratch.write("b.s", ".globl _start; _start: lea frames(%rip), %rax\n.section .eh_frame, \"a\"; frames: .long 0\n");
+    scratch.write("b.s", ".section .eh_frame, \"a\"; frames: .text; .globl _start; _start: .cfi_startproc; lea frames(%rip), %rax; .cfi_endproc\n");
     scratch.run("as b.s -o b.o");
-    assert_eq!(compare(&scratch, "--gc-sections -T a.ld b.o", "readelf -S a.out | grep -c eh_frame"), "links\n1\n");
+    assert_eq!(
+        compare(&scratch, "--gc-sections -e _start -T a.ld b.o", "readelf -S a.out | grep -c eh_frame"),
+        "links\n1\n"
+    );
 }
 
 #[test]

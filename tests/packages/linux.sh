@@ -75,6 +75,10 @@ make_default_kernel() {
 
 make_kunit_kernel() {
   configure defconfig KUNIT KUNIT_ALL_TESTS
+  if [[ $arch == aarch64 ]]; then
+    # This suite asks for a kind of breakpoint that Linux refuses there.
+    linux/scripts/config --file linux/.config --disable HW_BREAKPOINT_KUNIT_TEST
+  fi
   build_linux "${image##*/}"
 }
 
