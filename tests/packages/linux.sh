@@ -75,10 +75,6 @@ make_default_kernel() {
 
 make_kunit_kernel() {
   configure defconfig KUNIT KUNIT_ALL_TESTS
-  if [[ $arch == aarch64 ]]; then
-    # This suite asks for a kind of breakpoint that Linux refuses there.
-    linux/scripts/config --file linux/.config --disable HW_BREAKPOINT_KUNIT_TEST
-  fi
   build_linux "${image##*/}"
 }
 
@@ -159,7 +155,11 @@ END
 
 run_kunit() {
   pack </dev/null
-  boot 3600 '\] +not ok '
+  boot 3600 'Kernel panic'
+  # One suite asks for a kind of breakpoint that Linux refuses on AArch64.
+  if grep -a '] not ok ' console.log | sed "s/^/$arch /" | grep -v '^aarch64 .* hw_breakpoint'; then
+    echo "FAILED: see $work/console.log" && exit 1
+  fi
   echo "suites passed: $(grep -acE '\] ok [0-9]+ ' console.log)"
 }
 
