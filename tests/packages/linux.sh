@@ -19,7 +19,8 @@ small_options=(64BIT MMU SMP PRINTK TTY BLK_DEV_INITRD BINFMT_ELF BINFMT_SCRIPT 
 case $arch in
 x86_64)
   kernel_arch=x86_64 image=arch/x86/boot/bzImage console=ttyS0
-  machine=(-cpu max)
+  # With a thread for each processor, QEMU 7 now and then runs an `int3` that Linux has already patched away.
+  machine=(-cpu max -accel "tcg,thread=single")
   packages=(qemu-system-x86 libelf-dev)
   small_options+=(ACPI PCI SERIAL_8250 SERIAL_8250_CONSOLE)
   ;;
