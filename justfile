@@ -26,17 +26,17 @@ scaling: build
     tests/common/install-packages.sh time
     tests/bench/scaling.py '{{ tc }}'
 
-# Build Debian's packages with tc, and run their own tests; `just world --lto` adds -flto
-world *packages: build
-    tests/packages/world.sh '{{ tc }}' {{ packages }}
+# Build Debian's packages with tc, run their tests and compare them with Debian's; `just world --help` has the options
+world *arguments: build
+    tests/common/install-packages.sh dpkg-dev binutils mmdebstrap iproute2 python3.11
+    $([ "$(id -u)" = 0 ] || echo sudo) tests/packages/world/world.py '{{ tc }}' {{ arguments }}
 
 # Check that -Wall -Wextra draws no warning from those packages that gcc does not give
-warnings: build
-    tests/packages/world.sh '{{ tc }}' $(printf '%s:warnings ' zlib bzip2 lua5.4 libzstd sqlite3 make-dfsg ncurses bash curl git \
-      redis busybox python3.11)
+warnings *packages: (world "--warnings" packages)
 
 # Build Lua, ncurses and bash with -fportcosmo, against headers whose system constants are `extern const` objects
-portcosmo: (world "lua5.4:portcosmo" "ncurses:portcosmo" "bash:portcosmo")
+portcosmo: build
+    tests/packages/portcosmo.sh '{{ tc }}'
 
 # Build TinyCC in three stages, from tc and from gcc, and compare the results; then have tc link itself
 bootstrap *architectures: build

@@ -7,9 +7,9 @@ cargo fmt --check
 cargo clippy --locked --all-targets -- -D warnings
 
 tests/common/install-packages.sh shellcheck python3-venv
-shellcheck .ci/run tests/*.sh tests/*/*.sh src/image/ape/start.sh
+shellcheck .ci/run tests/*.sh tests/*/*.sh tests/packages/world/*.sh src/image/ape/start.sh
 
 python=target/python
 [[ -x $python/bin/mypy ]] || { python3 -m venv $python && $python/bin/pip install -q ruff==0.14.0 mypy==1.18.2; }
 $python/bin/ruff check --no-cache tests runtime
-$python/bin/mypy --strict --cache-dir $python/cache tests/{bench,packages,random,suites}/*.py runtime/libc/*/*.py
+$python/bin/mypy --strict --cache-dir $python/cache tests/{bench,packages/world,random,suites}/*.py runtime/libc/*/*.py

@@ -8,6 +8,11 @@ name=${1:?usage: debian-source.sh NAME}
 cache=${TC_CORPUS:-${XDG_CACHE_HOME:-$HOME/.cache}/tc-corpus}
 tree=$cache/src/$name
 
+# One download at a time, since they share apt's state.
+mkdir -p "$cache"
+exec 9>"$cache/lock"
+[[ -d $tree ]] || flock 9
+
 if [[ ! -d $tree ]]; then
   state=$cache/apt
   apt=(apt-get -qq -o Dir::Etc::sourcelist=/dev/null -o "Dir::Etc::sourceparts=$state/parts"
@@ -20,7 +25,7 @@ if [[ ! -d $tree ]]; then
 
   download=$(mktemp -d "$cache/download.XXXXXX")
   trap 'rm -rf "$download"' EXIT
-  (cd "$download" && "${apt[@]}" source --download-only "$name" && dpkg-source -q -x ./*.dsc tree) >&2
+  (cd "$download" && "${apt[@]}" source --only-source --download-only "$name" && dpkg-source -q -x ./*.dsc tree) >&2
   mv "$download/tree" "$tree"
 fi
 echo "$tree"
