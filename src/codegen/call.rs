@@ -309,7 +309,8 @@ where
                 let from = self.aggregate_memory(value, passing);
                 self.copy_block(to, from, aggregate.size, aggregate.align);
             }
-            (_, Type::I32) if M::EXTENDS_ARGUMENTS => self.store_value(to, value, self.abilities.word),
+            // Only some ABIs ask for the whole word. gcc pushes it on x86-64 too, and code in assembly has come to read it.
+            (_, Type::I32) => self.store_value(to, value, self.abilities.word),
             (_, ty) => self.store_value(to, value, ty),
         }
     }
