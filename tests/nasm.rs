@@ -196,6 +196,7 @@ fn each_level_of_shortening_gives_the_bytes_of_nasm() {
 #[test]
 fn operands_are_read_as_by_nasm() {
     let text = "bits 64\nvmovdqa32 [rdi]{k2}, zmm17\nvpternlogd zmm1{k1}{z}, zmm2, [rax + 64]{1to16}, 3\nkmovw k1, eax
+        vmovdqa32 [eax]{k1}{z}, zmm0
         rep xcryptecb
         lea eax, [rdx + rcx + 16]\nlea eax, [rdx + rcx + 16 + 32]\nlea eax, [rsi + r8 + (1 + 2) * 4]\n";
     assert_same_bytes("", text);

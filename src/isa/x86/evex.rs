@@ -2,7 +2,7 @@
 //! volume 2, section 2.7).
 
 use super::form::{Form, Place, Traits, Width, shape};
-use super::{Instruction, Mem, Mismatch, Operand, Reg, Size};
+use super::{Dialect, Instruction, Mem, Mismatch, Operand, Reg, Size};
 
 /// In the order of their numbers in the prefix.
 const ROUNDINGS: [&str; 4] = ["rn-sae", "rd-sae", "ru-sae", "rz-sae"];
@@ -108,7 +108,9 @@ impl Instruction<'_> {
         let has_memory = self.operands.iter().any(|operand| matches!(operand, Operand::Mem(_)));
         let takes_mask = !form.has(if mask == 0 { Traits::NEEDS_MASK } else { Traits::TAKES_NO_MASK });
         let writes_vector = matches!(self.operands, [Operand::Reg(_), ..]) && form.slots[0].accepts != shape::MASK;
-        let takes_zeroes = !zeroes || mask != 0 && writes_vector && !form.has(Traits::NEEDS_MASK);
+        // No processor runs a store that zeroes. But NASM encodes it, and builds use one to probe for AVX-512.
+        let is_nasm_store = self.dialect == Dialect::Nasm && matches!(self.operands, [Operand::Mem(_), ..]);
+        let takes_zeroes = !zeroes || mask != 0 && (writes_vector || is_nasm_store) && !form.has(Traits::NEEDS_MASK);
         let takes_broadcast = broadcast.is_none_or(|count| {
             has_memory && form.has(Traits::BROADCASTS) && [0, form.broadcast_count()].contains(&count)
         });
