@@ -171,13 +171,18 @@ impl<'a> Expander<'a> {
     fn text(&mut self, mut text: &str) -> Result<()> {
         self.depth += 1;
         ensure!(self.depth <= DEEPEST_NESTING, "specs are nested more than {DEEPEST_NESTING} deep");
-        while let Some(end) = text.find(['%', ' ', '\t']) {
+        while let Some(end) = text.find(['%', '\\', ' ', '\t']) {
             self.word.push(&text[..end]);
-            text = match text[end..].strip_prefix('%') {
-                Some(sequence) => self.sequence(sequence)?,
-                None => {
+            text = match text[end..].split_at(1) {
+                ("%", sequence) => self.sequence(sequence)?,
+                ("\\", escaped) => {
+                    let (character, rest) = escaped.split_at(escaped.ceil_char_boundary(1));
+                    self.word.push(character);
+                    rest
+                }
+                (_, rest) => {
                     self.end_word();
-                    &text[end + 1..]
+                    rest
                 }
             };
         }
@@ -189,7 +194,7 @@ impl<'a> Expander<'a> {
     /// Expands what follows a `%`, and gives the rest of the text.
     fn sequence<'t>(&mut self, text: &'t str) -> Result<&'t str> {
         if let Some(inside) = text.strip_prefix('{') {
-            let (clauses, rest) = split_outside_braces(inside, '}').context("a '}' is missing")?;
+            let (clauses, rest) = split_outside(BRACES, inside, '}').context("a '}' is missing")?;
             return self.conditional(clauses).map(|()| rest);
         }
         if let Some(inside) = text.strip_prefix('(') {
@@ -203,6 +208,12 @@ impl<'a> Expander<'a> {
                 self.word.clear();
             }
             return Ok(rest);
+        }
+        if let Some(inside) = text.strip_prefix(":getenv(") {
+            let (arguments, rest) = split_outside(PARENTHESES, inside, ')').context("a ')' is missing")?;
+            let (name, suffix) = arguments.split_once(' ').context("'%:getenv' takes a name and a suffix")?;
+            self.word.push(std::env::var_os(name).with_context(|| format!("the variable '{name}' is not set"))?);
+            return self.text(suffix).map(|()| rest);
         }
         match text.split_at_checked(1) {
             Some(("%", rest)) => {
@@ -235,7 +246,7 @@ impl<'a> Expander<'a> {
             return Ok(());
         }
         while !clauses.trim().is_empty() {
-            let (clause, rest) = split_outside_braces(clauses, ';').unwrap_or((clauses, ""));
+            let (clause, rest) = split_outside(BRACES, clauses, ';').unwrap_or((clauses, ""));
             let (test, text) = clause.split_once(':').context("a ':' is missing")?;
             if self.holds(test.trim())? {
                 return self.text(text);
@@ -273,14 +284,17 @@ impl<'a> Expander<'a> {
     }
 }
 
-/// Parts the text at the first `separator` that no braces are open at.
-fn split_outside_braces(text: &str, separator: char) -> Option<(&str, &str)> {
+const BRACES: [char; 2] = ['{', '}'];
+const PARENTHESES: [char; 2] = ['(', ')'];
+
+/// Parts the text at the first `separator` that no such brackets are open at.
+fn split_outside([opening, closing]: [char; 2], text: &str, separator: char) -> Option<(&str, &str)> {
     let mut depth = 0_usize;
     for (index, character) in text.char_indices() {
         match character {
             _ if character == separator && depth == 0 => return Some((&text[..index], &text[index + 1..])),
-            '{' => depth += 1,
-            '}' => depth = depth.checked_sub(1)?,
+            _ if character == opening => depth += 1,
+            _ if character == closing => depth = depth.checked_sub(1)?,
             _ => {}
         }
     }
