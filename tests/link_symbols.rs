@@ -353,3 +353,38 @@ fn a_weak_thread_local_may_be_absent() {
     );
     both_print(&scratch, &[X86_64, AARCH64], "$CC main.c; status", "0\n");
 }
+
+#[test]
+fn a_library_with_an_interpreter_runs_as_a_program() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "both.c",
+        r#"void _exit(int);
+        const char loader[] __attribute__((section(".interp"))) = "/lib64/ld-linux-x86-64.so.2";
+        __attribute__((force_align_arg_pointer)) void start(void) { _exit(7); }"#,
+    );
+    both_print(&scratch, &[X86_64], "$CC -shared -fPIC both.c -Wl,-e,start,-z,deb-canary-1 2>said; status", "7\n");
+}
+
+#[test]
+fn a_program_overrides_what_its_libraries_load() {
+    let scratch = Scratch::new();
+    scratch.write("far.c", "int choice(void) { return 1; }");
+    scratch.write("near.c", "int near(void) { return 0; }");
+    scratch.write("main.c", "int near(void); int choice(void) { return 2; } int main(void) { return near(); }");
+    let script = "$CC -shared -fPIC far.c -o far.so; $CC -shared -fPIC near.c -Wl,--no-as-needed $PWD/far.so -o near.so
+        $CC main.c ./near.so; nm -Dj --defined-only a.out | grep choice";
+    both_print(&scratch, &MACHINES, script, "choice\n");
+}
+
+#[test]
+fn libraries_in_the_folders_of_gcc_are_found() {
+    let scratch = Scratch::new();
+    scratch.write("main.c", "__float128 sqrtq(__float128); int main(int count) { return sqrtq(count * 81); }");
+    both_print(
+        &scratch,
+        &[X86_64],
+        "$CC -fno-builtin main.c -lquadmath; status; $CC -static main.c -lquadmath -lm; status",
+        "9\n9\n",
+    );
+}

@@ -285,6 +285,10 @@ pub fn keyword_help() -> String {
 
 fn keyword(settings: &mut Settings, word: &OsStr) -> Result<()> {
     let word = utf8(word)?;
+    // `dpkg-buildflags` adds this to show in a log that LDFLAGS was passed on. It asks for nothing.
+    if word.starts_with("deb-canary-") {
+        return Ok(());
+    }
     let (name, value) = word.split_at(word.find('=').map_or(word.len(), |equals| equals + 1));
     let keyword = KEYWORDS.iter().find(|it| it.name == name || it.name == word).with_context(|| {
         format!("unknown keyword '{word}'{}", did_you_mean(name.as_bytes(), KEYWORDS.iter().map(|it| it.name)))

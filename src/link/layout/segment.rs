@@ -153,7 +153,7 @@ impl<'l> Planner<'l> {
     /// `sections` are in the order of their load addresses.
     fn default_segments(&self, sections: &[OutputId], tls: Segment) -> Vec<Segment> {
         let mut segments = Vec::new();
-        if let Some(interpreter) = self.holder(PT_INTERP, Synthetic::Interpreter) {
+        if let Some(interpreter) = self.interpreter_segment(sections) {
             if self.layout.headers_address.is_some() {
                 segments.push(self.measured(Segment::new(PT_PHDR, Vec::new())));
             }
@@ -175,6 +175,14 @@ impl<'l> Planner<'l> {
     /// A segment of just the output section that holds a synthetic one.
     fn holder(&self, kind: u32, which: Synthetic) -> Option<Segment> {
         Some(self.measured(Segment::new(kind, vec![self.program.home_of(which)?])))
+    }
+
+    /// A shared library that also runs as a program brings an `.interp` of its own.
+    fn interpreter_segment(&self, sections: &[OutputId]) -> Option<Segment> {
+        self.holder(PT_INTERP, Synthetic::Interpreter).or_else(|| {
+            let &own = sections.iter().find(|&&id| self.layout.outputs[id].name == b".interp")?;
+            Some(self.measured(Segment::new(PT_INTERP, vec![own])))
+        })
     }
 
     /// One for each run of notes that lie side by side and are padded alike.

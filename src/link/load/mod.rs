@@ -11,6 +11,7 @@ mod objects;
 mod outline;
 mod runtime;
 mod scripts;
+mod search;
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -332,46 +333,6 @@ impl Loader<'_> {
             }
             _ => bail!("{file}: an executable cannot be an input"),
         }
-    }
-
-    /// The first file with one of the `names` in the library folders that suits the architecture.
-    fn search(&self, names: &[&[u8]]) -> Result<Option<(PathBuf, Bytes)>> {
-        for folder in self.program.library_folders() {
-            for path in names.iter().map(|name| folder.join(path_of(name))) {
-                match file::try_read(&path) {
-                    Ok(bytes) if !self.suits(&bytes) => {}
-                    Ok(bytes) => return Ok(Some((path, bytes))),
-                    Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied && path.exists() => {
-                        return Err(error).with_context(|| format!("cannot read '{}'", path.display()));
-                    }
-                    Err(_) => {}
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    fn suits(&self, library: &[u8]) -> bool {
-        let options = &self.program.options;
-        options.takes_second_halves || options.arch.zip(arch_of(library)).is_none_or(|(ours, its)| ours == its)
-    }
-
-    fn find_library(&self, name: Name, style: InputStyle) -> Result<Option<(PathBuf, Bytes)>> {
-        let shared = [b"lib", name, b".so"].concat();
-        let archive = [b"lib", name, b".a"].concat();
-        match name.strip_prefix(b":") {
-            Some(exact) => self.search(&[exact]),
-            None if style.static_only || self.program.options.is_partial() => self.search(&[&archive]),
-            // Rust's panics need this unwinder. Its usual name exists only in gcc's own folder.
-            None if name == b"gcc_s" => self.search(&[&shared, b"libgcc_s.so.1"]),
-            None => self.search(&[&shared, &archive]),
-        }
-    }
-
-    fn add_library(&mut self, name: Name, style: InputStyle) -> Result<()> {
-        let (path, bytes) = self.find_library(name, style)?.with_context(|| format!("cannot find -l{}", text(name)))?;
-        let short_name = name_of(path.file_name().unwrap_or_default().as_ref());
-        self.add_named_file(name_of(&path), short_name, keep(bytes), style)
     }
 }
 

@@ -73,7 +73,7 @@ fn wanted_by_libraries(program: &Program) -> Vec<SymbolId> {
     let references = program.loaded_libraries().flat_map(Library::references);
     let mut wanted: Vec<_> = references.filter_map(|reference| program.symbols.find(reference.name)).collect();
     if !offers_all(&program.options) {
-        for library in program.needed_libraries() {
+        for library in program.loaded_libraries() {
             wanted.extend(overriding(program, library));
         }
     }
