@@ -1,5 +1,6 @@
 // targets: x86_64
-// An `int` argument fills its whole slot on the stack, as with gcc. Code in assembly has come to read the upper half.
+// peer: none, since gcc writes only half of a slot that it uses a second time
+// An `int` argument fills its whole slot on the stack. gcc mostly pushes it, and code in assembly reads the upper half.
 
 unsigned long seventh();
 __asm__(".text; seventh: mov 8(%rsp), %rax; ret");
