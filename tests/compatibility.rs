@@ -232,3 +232,28 @@ fn float16_is_passed_as_gcc_passes_it() {
         }
     }
 }
+
+#[test]
+fn the_library_s_macros_are_defined_before_the_source() {
+    let scratch = Scratch::new();
+    scratch.write("empty.c", "").write("own/stdc-predef.h", "#define __STDC_ISO_10646__ 1\n");
+    let wanted = "PREDEF|IEC_559|IEC_60559_(BFP|COMPLEX)|DBL_IS_IEC|10646|WIDE_EXEC|FAST_FMA|MINIMAL_ENUM";
+    let compare = |machine: common::Machine, flags: &str| {
+        let facts = |compiler| {
+            scratch.run(&format!(
+                "{compiler} {flags} -dM -E empty.c | grep -E '{wanted}' | sort; {compiler} {flags} -M empty.c | grep -c predef || true"
+            ))
+        };
+        assert_eq!(facts(machine.tc), facts(machine.gcc), "{} {flags}", machine.name);
+    };
+    for machine in common::MACHINES {
+        compare(machine, "");
+    }
+    let others = "-ffreestanding -nostdinc -Iown -ffast-math -ffinite-math-only -fcx-limited-range -fshort-wchar \
+                  -mgeneral-regs-only -mfma";
+    for flags in others.split(' ') {
+        compare(common::X86_64, flags);
+    }
+    compare(common::AARCH64, "-fshort-enums -mgeneral-regs-only");
+    compare(common::RISCV64, "-march=rv64imac -mabi=lp64");
+}

@@ -50,6 +50,9 @@
 #define FLT_NORM_MAX __FLT_NORM_MAX__
 #define DBL_NORM_MAX __DBL_NORM_MAX__
 #define LDBL_NORM_MAX __LDBL_NORM_MAX__
+#define FLT_IS_IEC_60559 __FLT_IS_IEC_60559__
+#define DBL_IS_IEC_60559 __DBL_IS_IEC_60559__
+#define LDBL_IS_IEC_60559 __LDBL_IS_IEC_60559__
 #define FLT_SNAN __builtin_nansf("")
 #define DBL_SNAN __builtin_nans("")
 #define LDBL_SNAN __builtin_nansl("")

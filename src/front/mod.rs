@@ -84,6 +84,9 @@ pub struct Options {
     pub language: Language,
     pub search_path: SearchPath,
     pub macros: Vec<MacroChange>,
+    /// The C library's `stdc-predef.h` is read before the source, if it exists.
+    pub reads_library_macros: bool,
+    /// `-include`
     pub forced_includes: Vec<Vec<u8>>,
     /// `-imacros`
     pub forced_macros: Vec<Vec<u8>>,

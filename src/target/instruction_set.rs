@@ -90,6 +90,16 @@ impl Target {
         }
     }
 
+    /// Whether such a function can use the processor's rounding modes and exception flags.
+    pub fn has_float_unit(self, features: Features) -> bool {
+        match self.arch {
+            Arch::X86_64 => !features.restrictions.contains(Restrictions::NO_VECTORS | Restrictions::NO_X87),
+            Arch::I386 => !features.restrictions.contains(Restrictions::NO_X87),
+            Arch::Aarch64 => !features.restrictions.contains(Restrictions::NO_VECTORS),
+            Arch::Riscv64 | Arch::Riscv32 => self.riscv.extensions.contains(Extensions::SINGLE),
+        }
+    }
+
     pub fn instruction_set(self) -> InstructionSet {
         // On bare metal, the vector registers and unaligned accesses may not have been enabled yet.
         let has_system = self.is_linux();

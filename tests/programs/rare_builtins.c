@@ -25,6 +25,22 @@ static void check_padding(void) {
     CHECK(__builtin_memcmp(&one, kept, sizeof one) == 0 && __builtin_memcmp(&many[2], kept, sizeof one) == 0);
 }
 
+/* The numbers that each psABI gives its registers in DWARF. */
+static void check_register_numbers(void) {
+#if defined __x86_64__
+    enum { STACK = 7, EXCEPTION = 0, SELECTOR = 1 };
+#elif defined __i386__
+    enum { STACK = 4, EXCEPTION = 0, SELECTOR = 2 };
+#elif defined __aarch64__
+    enum { STACK = 31, EXCEPTION = 0, SELECTOR = 1 };
+#else
+    enum { STACK = 2, EXCEPTION = 10, SELECTOR = 11 };
+#endif
+    CHECK(__builtin_dwarf_sp_column() == STACK);
+    CHECK(__builtin_eh_return_data_regno(0) == EXCEPTION && __builtin_eh_return_data_regno(1) == SELECTOR);
+    CHECK(__builtin_eh_return_data_regno(4) == -1);
+}
+
 int main(int count, char **words) {
     CHECK(__builtin_LINE() == __LINE__ && SAME_TEXT(__builtin_FILE(), __FILE__) && SAME_TEXT(__builtin_FUNCTION(), "main"));
     CHECK((unsigned long)__builtin_alloca_with_align(count + 8, 2048) % 256 == 0);
@@ -34,6 +50,7 @@ int main(int count, char **words) {
     __builtin_unwind_init();
     CHECK(GENERIC(1.0f) == 1 && GENERIC(1) == 2 && GENERIC(1.0i) == 3);
     check_padding();
+    check_register_numbers();
 
     CHECK(!__builtin_has_attribute(plain, aligned) && __builtin_has_attribute(special, aligned(32)));
     CHECK(__builtin_has_attribute(follower, section("own")) && (unsigned long)&follower % 32 == 0);

@@ -137,6 +137,7 @@ impl Settings {
             macros: implied.chain(chosen.front.macros.iter().cloned()).collect(),
             is_freestanding,
             features: self.features(),
+            reads_library_macros: !is_freestanding && !chosen.has_no_standard_folders,
             forced_includes: prelude.into_iter().chain(chosen.front.forced_includes.iter().cloned()).collect(),
             has_late_constants: chosen.front.has_late_constants || is_cosmo,
             may_copy_objects: target.platform().pie_copies_objects

@@ -106,6 +106,17 @@ pub struct Request {
     loc: Loc,
 }
 
+/// A header that is read before the source.
+#[derive(Clone, Copy)]
+pub enum Prelude<'a> {
+    /// `-imacros`
+    Macros(&'a [u8]),
+    /// `<stdc-predef.h>`, where a C library defines the standard macros that depend on it.
+    Library,
+    /// `-include`
+    Whole(&'a [u8]),
+}
+
 pub fn as_path(bytes: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(bytes))
 }
@@ -163,8 +174,11 @@ impl Preprocessor<'_> {
         if self.syntax != Syntax::Preprocessed {
             self.define_builtins();
             self.predefine();
-            self.forced_includes =
-                self.options.forced_macros.iter().chain(&self.options.forced_includes).rev().cloned().collect();
+            let options = self.options;
+            self.preludes.extend(options.forced_macros.iter().map(|name| Prelude::Macros(name)));
+            self.preludes.extend(options.reads_library_macros.then_some(Prelude::Library));
+            self.preludes.extend(options.forced_includes.iter().map(|name| Prelude::Whole(name)));
+            self.preludes.reverse();
             let definitions = command_line_directives(&self.options.macros);
             self.open_text(b"<command-line>".to_vec(), Bytes::Owned(definitions));
         }
@@ -238,14 +252,23 @@ impl Preprocessor<'_> {
             self.error(conditional.loc, "unterminated conditional directive");
         }
         while self.open_files.len() == 1 {
-            self.takes_only_macros = self.forced_includes.len() > self.options.forced_includes.len();
-            let Some(name) = self.forced_includes.pop() else { break };
-            let request = Request { name, is_quoted: true, is_next: false, loc: Loc::NONE };
-            let _ = self.search(&request, Some(Vec::new())).and_then(|found| self.enter(found, &request));
+            self.takes_only_macros = matches!(self.preludes.last(), Some(Prelude::Macros(_)));
+            let Some(prelude) = self.preludes.pop() else { break };
+            let _ = self.enter_prelude(prelude);
         }
         if self.open_files.is_empty() {
             self.pending.push(Token::new(Kind::End, Name::NONE, end));
         }
+    }
+
+    fn enter_prelude(&mut self, prelude: Prelude) -> Result<(), Reported> {
+        let (name, is_required) = match prelude {
+            Prelude::Macros(name) | Prelude::Whole(name) => (name, true),
+            Prelude::Library => (&b"stdc-predef.h"[..], false),
+        };
+        let request = Request { name: name.to_vec(), is_quoted: is_required, is_next: false, loc: Loc::NONE };
+        let found = self.search(&request, Some(Vec::new()))?;
+        if found.is_some() || is_required { self.enter(found, &request) } else { Ok(()) }
     }
 
     /// `# include <name>`, `# include "name"`, or `# include tokens` that expand to either.

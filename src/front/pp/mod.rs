@@ -21,7 +21,7 @@ use hashbrown::{HashMap, HashSet};
 use self::define::{Macro, MacroId};
 use self::directive::Conditional;
 pub use self::include::{Dependency, Folder, SearchPath};
-use self::include::{Files, OpenFile};
+use self::include::{Files, OpenFile, Prelude};
 pub use self::pragma::{pragma_strings, pragma_words};
 use super::lex::{self, Alphabet};
 use super::names::{Name, Names};
@@ -41,8 +41,8 @@ pub struct Preprocessor<'a> {
     /// The file being read, and below it those that included it.
     open_files: Vec<OpenFile>,
     files: Files,
-    /// The `-imacros` and `-include` files that are still to be read, last first.
-    forced_includes: Vec<Vec<u8>>,
+    /// The headers that are still to be read before the source, last first.
+    preludes: Vec<Prelude<'a>>,
     /// An `-imacros` file is being read, of which only directives count.
     takes_only_macros: bool,
     /// For `-C` and `-dD`: the comments and definitions to print before the next token.
@@ -85,7 +85,7 @@ impl<'a> Preprocessor<'a> {
             pending: Vec::new(),
             open_files: Vec::new(),
             files: Files::default(),
-            forced_includes: Vec::new(),
+            preludes: Vec::new(),
             takes_only_macros: false,
             asides: None,
             conditionals: Vec::new(),

@@ -11,6 +11,7 @@ use super::define::{Body, Form, Macro, MacroId, Tokens};
 use crate::diag::Loc;
 use crate::front::lex::{self, Alphabet};
 use crate::front::names::Name;
+use crate::front::settings::ComplexRules;
 use crate::front::token::{Flags, Kind, Token};
 use crate::front::types::{Class, Model};
 use crate::front::{Options, Standard, Syntax};
@@ -150,6 +151,7 @@ impl Preprocessor<'_> {
         definer.basic_integers();
         definer.sized_integers();
         definer.floating_types();
+        definer.floating_conformance();
     }
 
     pub(super) fn redefine_features(&mut self, features: Features) {
@@ -307,6 +309,9 @@ impl Definer<'_, '_> {
         for (name, value) in features.aarch64().macros() {
             visit(self, &[name], value);
         }
+        if !features.aarch64_promised.is_empty() {
+            visit(self, &["__ARM_SIZEOF_MINIMAL_ENUM"], if self.options.settings.has_short_enums { "1" } else { "4" });
+        }
         if !features.aarch64_promised.is_empty() && self.model.allows_unaligned_access(features) {
             visit(self, &["__ARM_FEATURE_UNALIGNED"], "1");
         }
@@ -322,8 +327,9 @@ impl Definer<'_, '_> {
             visit(self, &["__SSE2_MATH__"], "1");
         }
         if self.options.target.float_instructions(features).has_mul_add {
-            visit(self, &["__FP_FAST_FMA"], "1");
-            visit(self, &["__FP_FAST_FMAF"], "1");
+            for suffix in ["", "F", "F32", "F64", "F32x"] {
+                visit(self, &["__FP_FAST_FMA", suffix], "1");
+            }
         }
     }
 
@@ -384,6 +390,8 @@ impl Definer<'_, '_> {
             _ => "(-__WCHAR_MAX__ - 1)",
         };
         self.define(&["__WCHAR_MIN__"], least_wide_char);
+        let wide_encoding = if model.size(model.wchar()) == 2 { "\"UTF-16LE\"" } else { "\"UTF-32LE\"" };
+        self.define(&["__GNUC_WIDE_EXECUTION_CHARSET_NAME"], wide_encoding);
         self.typedef("WINT", "", Class::UnsignedInt);
         self.typedef("SIG_ATOMIC", "", Class::Int);
         self.define(&["__CHAR16_TYPE__"], Class::UnsignedShort.spelling());
@@ -460,7 +468,19 @@ impl Definer<'_, '_> {
             for name in ["DENORM", "INFINITY", "QUIET_NAN"] {
                 self.define(&["__", prefix, "_HAS_", name, "__"], "1");
             }
+            self.define(&["__", prefix, "_IS_IEC_60559__"], "2");
         }
+    }
+
+    /// Whether Annexes F and G of the standard hold: 2 if so, and 0 if not. `stdc-predef.h` makes `__STDC_IEC_559__`
+    /// and its kin of these.
+    fn floating_conformance(&mut self) {
+        let options = self.options;
+        let takes_liberties = options.settings.requests.intersects(Requests::UNSAFE_MATH | Requests::FINITE_MATH);
+        let real_conforms = !takes_liberties && options.target.has_float_unit(options.features);
+        let complex_conforms = real_conforms && options.settings.complex_rules == ComplexRules::Standard;
+        self.define(&["__GCC_IEC_559"], if real_conforms { "2" } else { "0" });
+        self.define(&["__GCC_IEC_559_COMPLEX"], if complex_conforms { "2" } else { "0" });
     }
 }
 

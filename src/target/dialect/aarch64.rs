@@ -39,6 +39,8 @@ const SYSTEM: &[Row] = &[
                 : "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x28",
                   "d8", "d9", "d10", "d11", "d12", "d13", "d14", "d15"); })"#,
     ),
+    ("dwarf_sp_column", "() 31u"),
+    ("eh_return_data_regno", "(unsigned index) index > 3 ? -1 : (int) index"),
     ("aarch64_get_fpcr", "() (unsigned) __builtin_aarch64_get_fpcr64()"),
     ("aarch64_get_fpsr", "() (unsigned) __builtin_aarch64_get_fpsr64()"),
     ("aarch64_set_fpcr", "(unsigned bits) __builtin_aarch64_set_fpcr64(bits)"),

@@ -10,6 +10,8 @@ const BUILTINS: &[Row] = &[
         r#"() ({ __asm__ volatile("" : : "r"(__builtin_frame_address(0))
                 : "s1", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10", "s11"); })"#,
     ),
+    ("dwarf_sp_column", "() 2u"),
+    ("eh_return_data_regno", "(unsigned index) index > 3 ? -1 : (int) index + 10"),
     ("riscv_frflags", r#"() ({ unsigned bits; __asm__ volatile("frflags %0" : "=r"(bits)); bits; })"#),
     ("riscv_fsflags", r#"(unsigned bits) ({ __asm__ volatile("fsflags %0" : : "r"(bits)); })"#),
 ];

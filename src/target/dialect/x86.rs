@@ -204,6 +204,8 @@ const BUILTINS: &[Row] = &[
                 else __asm__ volatile("" : : "r"(__builtin_frame_address(0)) : "ebx", "esi", "edi");
             })"#,
     ),
+    ("dwarf_sp_column", "() sizeof(void *) == 8 ? 7u : 4u"),
+    ("eh_return_data_regno", "(unsigned index) index > 1 ? -1 : (int) (sizeof(void *) == 8 ? index : 2 * index)"),
     ("cpu_init", "() ({ int __cpu_indicator_init(void); (void) __cpu_indicator_init(); })"),
     ("ia32_crc32qi", "(sum, data) (unsigned) __builtin_x86_crc32_8(sum, data)"),
     ("ia32_crc32hi", "(sum, data) (unsigned) __builtin_x86_crc32_16(sum, data)"),
