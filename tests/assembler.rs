@@ -213,3 +213,14 @@ fn what_glibc_uses_matches_gnu_as() {
         assert_like_gnu(&scratch, &format!("{flags} a.s"));
     }
 }
+
+/// glibc's start files for RISC-V use a label to keep a rule out of the shared entry.
+#[test]
+fn frame_labels_and_thread_local_commons_match_gnu_as() {
+    let scratch = Scratch::new();
+    let frame = ".cfi_startproc; .cfi_label mark; .cfi_undefined 16; nop; .cfi_endproc\n";
+    scratch.write("a.s", format!("{frame}.tls_common slot, 8, 8\n.data; .long mark\n"));
+    assert_like_gnu(&scratch, "a.s");
+    scratch.run("readelf -s ours.o | grep 'TLS.*COM slot'");
+    assert!(scratch.write("b.s", frame.repeat(2)).fail("tc as b.s").contains("already defined"));
+}

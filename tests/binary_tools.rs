@@ -290,3 +290,35 @@ fn stripping_can_keep_the_names_of_files() {
         compare(&scratch, &format!("strip {flags} --keep-file-symbols a.out -o out; nm -aj out | grep -xE 'a.c|own'"));
     }
 }
+
+#[test]
+fn s_records_take_a_length_and_a_width() {
+    let scratch = Scratch::new();
+    scratch.write("data", "0123456789".repeat(60));
+    for flags in ["--srec-forceS3", "--srec-len=7", "--srec-len 999 --srec-forceS3 --pad-to 700"] {
+        compare(&scratch, &format!("objcopy -I binary -O srec {flags} data out; grep -v ^S0 out"));
+    }
+}
+
+#[test]
+fn split_debugging_information_is_moved_out() {
+    let scratch = Scratch::new();
+    scratch
+        .write("a.c", "int shared; int main(void) { return shared; }")
+        .run("gcc -g -gsplit-dwarf -S a.c; as a.s -o a.o");
+    let show = "size -A out | awk '/^[.]/ { print $1, $2 }'; nm out 2>&1";
+    for tool in ["objcopy --extract-dwo a.o out", "objcopy --strip-dwo a.o out", "strip --strip-dwo a.o -o out"] {
+        compare(&scratch, &format!("{tool}; {show}"));
+    }
+}
+
+#[test]
+fn symbols_in_the_format_of_system_v() {
+    let scratch = Scratch::new();
+    let source =
+        ".globl f; .type f, @function; f: call a_name_of_more_than_twenty_bytes; .size f, 5; .comm c, 4; n = 5";
+    scratch.write("a.s", format!("{source}\n")).run("as a.s -o a.o; as --32 a.s -o b.o; ar rc both.a a.o b.o");
+    for arguments in ["a.o b.o", "-A both.a", "-pa -td a.o", "-u b.o"] {
+        compare(&scratch, &format!("nm --format=sysv {arguments}"));
+    }
+}

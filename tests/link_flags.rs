@@ -48,7 +48,7 @@ fn the_last_of_opposite_flags_counts() {
 fn a_long_flag_is_never_a_letter_and_its_value() {
     let scratch = scratch();
     for flag in
-        ["-enable-non-contiguous-regions", "-embedded-relocs", "-emit", "-unique", "-hash=gnu", "-error-limit=0"]
+        ["-enable-non-contiguous-regions", "-embedded-relocs", "-emit", "-out-implib=a", "-hash=gnu", "-error-limit=0"]
     {
         assert!(scratch.fail(&format!("tc ld {flag} start.o")).contains(&format!("'{flag}'")), "{flag}");
     }
@@ -453,4 +453,81 @@ fn packed_relocations_are_applied() {
         scratch.run("readelf -dV a.out > tables; grep -q '(RELR)' tables; grep -q GLIBC_ABI_DT_RELR tables");
         assert!(scratch.run("readelf -rW a.out | grep -c _RELATIVE").trim().parse::<u32>().unwrap() < 10);
     }
+}
+
+#[test]
+fn patterns_for_cpp_match_demangled_names() {
+    let scratch = Scratch::new();
+    let names = ["plain", "other", "_ZN5space1aE", "_ZN5space1fEv", "_Z1fi", "_Z1fd", "_ZTV3Box", "_ZTI3Box"];
+    let source: String = names.iter().map(|name| format!(".globl {name}; {name}: .quad {name}\n")).collect();
+    scratch.write("a.s", format!(".data\n{source}")).run("as a.s -o a.o");
+    let exports = "nm -Dj --defined-only a.out";
+    for script in [
+        r#"{ global: extern "C++" { space::*; "f(int)"; plain; vtable?for?Box; }; local: *; };"#,
+        r#"{ local: extern "C++" { f*; }; _ZTI*; };"#,
+        r#"V1 { extern "C++" { "f(double)"; }; }; V2 { _Z1f*; extern "C" { other; }; } V1;"#,
+        r#"{ extern "C++" { "f(long)"; }; };"#,
+    ] {
+        scratch.write("script", script);
+        compare(&scratch, "-shared --version-script=script --no-undefined-version a.o", exports);
+    }
+    scratch.write("list", r#"{ extern "C++" { space::*; "typeinfo for Box"; }; };"#);
+    assert!(compare(&scratch, "-pie --dynamic-list=list -e0 a.o", exports).contains("_ZTI3Box"));
+}
+
+#[test]
+fn messages_show_names_as_in_the_source() {
+    let scratch = Scratch::new();
+    let callees = "call _ZN5space1fEi; call _RNvCs1234_5crate4item; call _ZN3old6a$LT$b17h0123456789abcdefE";
+    scratch.write("a.s", format!("{callees}\n")).run("as a.s -o a.o");
+    for flag in ["--demangle", "--no-demangle"] {
+        let names = |linker| scratch.run(&format!("{linker} {flag} a.o 2>&1 | sed -n 's/.*reference to .//p'"));
+        assert_eq!(names("tc ld"), names("ld"), "{flag}");
+    }
+}
+
+#[test]
+fn unique_sections_join_no_others() {
+    let scratch = scratch();
+    scratch.write(
+        "parts.s",
+        ".section .data.a, \"aw\"; .byte 1; .section .data.b, \"aw\"; .byte 2; .section own, \"a\"; .byte 3\n",
+    );
+    scratch.run("as parts.s -o parts.o");
+    let sizes = "size -A a.out | awk '/^.data|^own/ && $2 { print $1, $2 }' | sort";
+    for flags in ["--unique", "--unique=.data.a", "'-unique=.data.*' --unique=own", "-r --unique=.data.b"] {
+        compare(&scratch, &format!("{flags} start.o parts.o parts.o"), sizes);
+    }
+}
+
+#[test]
+fn debugging_sections_are_compressed() {
+    let scratch = Scratch::new();
+    scratch.write("a.s", ".globl _start; _start: ret; .section .debug_info; .rept 200; .long _start; .endr\n");
+    scratch.run("as a.s -o a.o");
+    let show = "readelf -SW a.out | sed -n 's/.*debug_info.* C .*/compressed/p'; readelf -zx .debug_info a.out";
+    for flags in ["=zlib", "=zlib-gabi -r", "=zlib --emit-relocs", "=none"] {
+        compare(&scratch, &format!("--compress-debug-sections{flags} a.o"), show);
+    }
+}
+
+#[test]
+fn the_bounds_of_sections_take_the_visibility_that_is_asked_for() {
+    let scratch = Scratch::new();
+    scratch.write("a.s", ".section hooks, \"aw\"; .quad __start_hooks\n").run("as a.s -o a.o");
+    for visibility in ["default", "protected", "hidden"] {
+        let show = "readelf -W --dyn-syms a.out | awk '/__start_hooks/ && $6 != \"HIDDEN\" { print $6 }'";
+        compare(&scratch, &format!("-shared -z start-stop-visibility={visibility} a.o"), show);
+    }
+}
+
+/// The keyword is lld's. GNU ld ignores it.
+#[test]
+fn separate_segments_each_start_a_page() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "int zero, one = 1; int main(void) { return zero + one - 1; }");
+    scratch.run("gcc -c a.c; tc cc a.o -Wl,-z,separate-loadable-segments; ./a.out");
+    assert_eq!(scratch.run("readelf -lW a.out | awk '/LOAD/ { print substr($2, 6) }' | xargs"), "000 000 000 000\n");
+    let relro = scratch.run("echo $(($(readelf -lW a.out | awk '/RELRO/ { print $3 \"+\" $6 }') ))");
+    assert_eq!(relro.trim().parse::<u64>().unwrap() % 4096, 0);
 }

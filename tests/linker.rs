@@ -332,16 +332,6 @@ fn the_dependencies_of_libraries_are_followed() {
 }
 
 #[test]
-fn patterns_for_cpp_suit_a_library_of_c() {
-    let scratch = Scratch::new();
-    scratch.write("exports", "{ global: extern \"C++\" { space::*; \"f(int)\"; shown; }; local: *; };");
-    scratch.write("a.c", "int shown, hidden;").write("b.c", "int _ZN5space1aE;");
-    let link = "tc cc -shared -Wl,--version-script=exports a.c";
-    assert_eq!(scratch.run(&format!("{link}; nm -Dj --defined-only a.out")), "shown\n");
-    assert!(scratch.fail(&format!("{link} b.c")).contains("C++ patterns"));
-}
-
-#[test]
 fn an_undefined_symbol_gets_its_line_and_its_library() {
     let scratch = Scratch::new();
     scratch.write(

@@ -9,11 +9,11 @@ use anyhow::{Context, Result, ensure};
 
 use super::flags::{Dashes, Page, Table, add, answer, flag, harmless, set, utf8};
 use super::locator::{DebugSections, Frame, Locator, start_of};
-use super::survey::demangled;
 use super::{Invocation, binutils_version, print};
 use crate::diag::text;
 use crate::host::file;
 use crate::object::Place;
+use crate::object::demangle::demangled;
 use crate::object::elf::names::*;
 use crate::object::elf::{File, SectionHeader};
 
@@ -44,7 +44,7 @@ const TABLE: Table<Settings> = Table {
         flag("-i --inlines", "also show where inlined code was called", |s, _| set(&mut s.shows_inlining, true)),
         flag("-s --basenames", "leave out folders", |s, _| set(&mut s.hides_folders, true)),
         flag("-p --pretty-print", "put each place on one line", |s, _| set(&mut s.is_pretty, true)),
-        flag("-C --demangle", "show C++ names as they are in the source", |s, _| set(&mut s.demangles, true)),
+        flag("-C --demangle --demangle=auto", "show C++ and Rust names as they are in the source", |s, _| set(&mut s.demangles, true)),
         flag("-h -H --help", "show this help", |_, _| answer(TABLE.help())),
         flag("-v -V --version", "show the version", |_, _| answer(binutils_version("addr2line"))),
         // An ELF file tells its own format.

@@ -175,6 +175,9 @@ const FLAGS: Table<Settings> = Table {
         harmless("--generate-missing-build-notes=no"),
         // These change only the size of debugging sections, the no-ops that pad, and a note that is not loaded.
         harmless("--compress-debug-sections* -mtune=* -mx86-used-note=*"),
+        harmless("--gdwarf-sections --gdwarf-cie-version=*"),
+        // These change only messages.
+        harmless("-mverbose-error -mno-verbose-error"),
         // These change only the speed of the code, or that of the assembler.
         harmless("-mbranches-within-32B-boundaries -malign-branch=* -malign-branch-boundary=*"),
         harmless("-malign-branch-prefix-size=* --hash-size= --reduce-memory-overheads"),

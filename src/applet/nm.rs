@@ -1,16 +1,18 @@
 //! `nm`: lists symbols, in the formats of GNU's.
 
 use std::ffi::OsStr;
+use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::flags::{Dashes, Page, Table, add, answer, flag, set};
-use super::survey::{Radix, Subject, demangled, survey_with_archives};
+use super::flags::{Dashes, Page, Table, add, answer, flag, harmless, set};
+use super::survey::{Radix, Subject, survey_with_archives};
 use super::{Invocation, binutils_version};
 use crate::diag::text;
 use crate::object::archive::Archive;
+use crate::object::demangle::demangled;
 use crate::object::elf::names::*;
 use crate::object::elf::{File, Versions};
 use crate::object::{Binding, Place, SectionId, Symbol, is_debug_section, lto};
@@ -29,6 +31,7 @@ enum Style {
     #[default]
     Bsd,
     Posix,
+    SystemV,
     NamesOnly,
 }
 
@@ -44,6 +47,7 @@ struct Settings {
     shows_size: bool,
     shows_file: bool,
     shows_index: bool,
+    shows_markers: bool,
     hides_weak: bool,
     hides_versions: bool,
     is_quiet: bool,
@@ -60,6 +64,7 @@ const TABLE: Table<Settings> = Table {
     flags: &[
         flag("-D --dynamic", "list the dynamic symbols", |s, _| set(&mut s.reads_dynamic, true)),
         flag("-a --debug-syms", "also list files and sections", |s, _| set(&mut s.shows_debug, true)),
+        flag("--special-syms", "also list the assembler's markers, such as $x", |s, _| set(&mut s.shows_markers, true)),
         flag("-g --extern-only", "list only external symbols", |s, _| set(&mut s.only_external, true)),
         flag("-u --undefined-only", "list only undefined symbols", |s, _| set(&mut s.only_defined, Some(false))),
         flag("-U --defined-only", "list only defined symbols", |s, _| set(&mut s.only_defined, Some(true))),
@@ -75,14 +80,16 @@ const TABLE: Table<Settings> = Table {
         flag("-S --print-size", "show sizes", |s, _| set(&mut s.shows_size, true)),
         flag("-A -o --print-file-name", "name the file on each line", |s, _| set(&mut s.shows_file, true)),
         flag("-t+ --radix=", "o, d or x", |s, v| set(&mut s.radix, Some(Radix::parse(v)?))),
-        flag("-f+ --format=", "bsd, posix or just-symbols", |s, v| set(&mut s.style, style(v)?)),
+        flag("-f+ --format=", "bsd, posix, sysv or just-symbols", |s, v| set(&mut s.style, style(v)?)),
         flag("-B", "the same as --format=bsd", |s, _| set(&mut s.style, Style::Bsd)),
         flag("-P --portability", "the same as --format=posix", |s, _| set(&mut s.style, Style::Posix)),
         flag("-j --just-symbols", "show only names", |s, _| set(&mut s.style, Style::NamesOnly)),
         flag("-h --help", "show this help", |_, _| answer(TABLE.help())),
         flag("-V --version", "show the version", |_, _| answer(binutils_version("nm"))),
-        flag("-C --demangle", "show C++ names as they are in the source", |s, _| set(&mut s.demangles, true)),
+        flag("-C --demangle --demangle=auto", "show C++ and Rust names as they are in the source", |s, _| set(&mut s.demangles, true)),
         flag("--no-demangle", "do not (the default)", |s, _| set(&mut s.demangles, false)),
+        // GNU's ignores these too.
+        harmless("-e -X+"),
         flag("--plugin=", "list gcc's intermediate code, which is done anyway", |_, _| Ok(())),
     ],
 };
@@ -91,8 +98,9 @@ fn style(word: &OsStr) -> Result<Style> {
     match word.as_bytes().first().map(u8::to_ascii_lowercase) {
         Some(b'b') => Ok(Style::Bsd),
         Some(b'p') => Ok(Style::Posix),
+        Some(b's') => Ok(Style::SystemV),
         Some(b'j') => Ok(Style::NamesOnly),
-        _ => bail!("expected bsd, posix or just-symbols"),
+        _ => bail!("expected bsd, posix, sysv or just-symbols"),
     }
 }
 
@@ -181,7 +189,7 @@ impl Settings {
             let version = versions.as_ref().map(|versions| versions.suffix(index, &symbol.name));
             let is_marker = file.machine.has_marker_symbols
                 && matches!(*symbol.name, [] | [b'.', b'L', ..] | [b'$', b'x' | b'd', ..]);
-            if self.shows(&symbol) && !is_marker {
+            if self.shows(&symbol) && (!is_marker || self.shows_markers) {
                 let letter = letter(&symbol, |index| section_letter(file, index))?;
                 lines.push(Line { letter, symbol, version: version.unwrap_or_default() });
             }
@@ -217,13 +225,16 @@ impl Settings {
         Ok(())
     }
 
-    fn list(&self, &Subject { path, member, ref file }: &Subject, page: &mut Vec<u8>) -> Result<()> {
+    fn list(&self, subject: &Subject, page: &mut Vec<u8>) -> Result<()> {
+        let &Subject { path, member, ref file } = subject;
         let label = match (member, self.style) {
             (Some(member), Style::Posix) => [path, b"[", member, b"]"].concat(),
             (Some(member), _) if self.shows_file => [path, b":", member].concat(),
             _ => member.unwrap_or(path).to_vec(),
         };
-        if (member.is_some() || self.files.len() > 1) && !self.shows_file && self.style != Style::NamesOnly {
+        if self.style == Style::SystemV {
+            self.write_table_heading(subject, page)?;
+        } else if (member.is_some() || self.files.len() > 1) && !self.shows_file && self.style != Style::NamesOnly {
             page.extend([if self.style == Style::Bsd { &b"\n"[..] } else { b"" }, &label, b":\n"].concat());
         }
         let Some(lines) = self.lines(file)? else {
@@ -234,13 +245,55 @@ impl Settings {
         };
         for line in lines {
             if self.shows_file && self.style != Style::NamesOnly {
-                page.extend([&label[..], if self.style == Style::Bsd { &b":"[..] } else { b": " }].concat());
+                page.extend([&label[..], if self.style == Style::Posix { &b": "[..] } else { b":" }].concat());
             }
-            let (before, after) = self.columns(&line, 2 * file.class().word_size());
             let name = if self.demangles { demangled(&line.symbol.name) } else { (*line.symbol.name).into() };
-            page.extend([before.as_bytes(), &name, &line.version, after.as_bytes(), b"\n"].concat());
+            let name = [&name[..], &line.version].concat();
+            let (before, after) = if self.style == Style::SystemV {
+                (String::new(), self.table_cells(&line, name.len(), file)?)
+            } else {
+                self.columns(&line, 2 * file.class().word_size())
+            };
+            page.extend([before.as_bytes(), &name, after.as_bytes(), b"\n"].concat());
         }
         Ok(())
+    }
+
+    /// For `--format=sysv`.
+    fn write_table_heading(&self, subject: &Subject, page: &mut Vec<u8>) -> Result<()> {
+        let title = if self.only_defined == Some(false) { "Undefined symbols" } else { "Symbols" };
+        let member = subject.member.map(|name| format!("[{}]", text(name))).unwrap_or_default();
+        let width = 2 * subject.file.class().word_size();
+        writeln!(page, "\n\n{title} from {}{member}:\n", text(subject.path))?;
+        writeln!(page, "{:22}{:width$}Class        Type         {:width$} Line  Section\n", "Name", "Value", "Size")?;
+        Ok(())
+    }
+
+    /// For `--format=sysv`: what follows a name of this length.
+    fn table_cells(&self, &Line { ref symbol, letter, .. }: &Line, name_length: usize, file: &File) -> Result<String> {
+        const NAME_WIDTH: usize = 20;
+        let width = 2 * file.class().word_size();
+        let number = |number| format!("{:0>width$}", self.radix.unwrap_or(Radix::Hexadecimal).digits(number));
+        let padding = " ".repeat(NAME_WIDTH.saturating_sub(name_length));
+        let value = if symbol.place == Place::Undefined { String::new() } else { number(symbol.value) };
+        let size = if symbol.size == 0 { String::new() } else { number(symbol.size) };
+        let kind = match symbol.kind {
+            STT_NOTYPE => "NOTYPE".to_owned(),
+            STT_OBJECT => "OBJECT".to_owned(),
+            STT_FUNC => "FUNC".to_owned(),
+            STT_SECTION => String::new(),
+            STT_FILE => "FILE".to_owned(),
+            STT_TLS => "TLS".to_owned(),
+            other => format!("<OS specific>: {other}"),
+        };
+        let section: &[u8] = match symbol.place {
+            _ if symbol.kind == STT_SECTION => b"",
+            Place::Undefined => b"*UND*",
+            Place::Absolute => b"*ABS*",
+            Place::Common => b"*COM*",
+            Place::Section(index) => file.name(file.section(index.0)?)?,
+        };
+        Ok(format!("{padding}|{value:width$}|   {letter}  |{kind:>18}|{size:width$}|     |{}", text(section)))
     }
 
     /// What stands before the name, and after it.
@@ -250,7 +303,7 @@ impl Settings {
         let size = radix.digits(symbol.size);
         let is_undefined = symbol.place == Place::Undefined;
         let text = match self.style {
-            Style::NamesOnly => String::new(),
+            Style::NamesOnly | Style::SystemV => String::new(),
             Style::Posix if is_undefined => format!(" {letter}         "),
             Style::Posix => format!(" {letter} {value} {}", if symbol.size == 0 { "" } else { &size }),
             Style::Bsd if is_undefined => format!("{:width$} {letter} ", ""),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::flags::{Dashes, Page, Table, add, answer, flag, set};
+use super::flags::{Dashes, Page, Table, add, answer, flag, harmless, set};
 use super::survey::{Radix, Subject, survey};
 use super::{Invocation, binutils_version, print};
 use crate::diag::text;
@@ -38,8 +38,10 @@ const TABLE: Table<Settings> = Table {
         flag("-o", "show octal numbers", |s, _| set(&mut s.radix, Some(Radix::Octal))),
         flag("-x", "show hexadecimal numbers", |s, _| set(&mut s.radix, Some(Radix::Hexadecimal))),
         flag("--radix=", "8, 10 or 16", |s, v| set(&mut s.radix, Some(Radix::parse(v)?))),
-        flag("-h --help", "show this help", |_, _| answer(TABLE.help())),
+        flag("-h -H --help", "show this help", |_, _| answer(TABLE.help())),
         flag("-v -V --version", "show the version", |_, _| answer(binutils_version("size"))),
+        // GNU's ignores it too.
+        harmless("-f"),
     ],
 };
 

@@ -1,6 +1,5 @@
 //! What `nm`, `size`, `objdump` and `readelf` share: visiting each ELF file that the command line names, also inside archives.
 
-use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -38,16 +37,6 @@ impl Radix {
             Self::Decimal => value.to_string(),
             Self::Hexadecimal => format!("{value:x}"),
         }
-    }
-}
-
-/// A C++ name as it is in the source, still with any `@VERSION`. Other names stay as they are.
-pub fn demangled(name: &[u8]) -> Cow<'_, [u8]> {
-    let (mangled, version) = name.split_at(memchr::memchr(b'@', name).unwrap_or(name.len()));
-    let parsed = mangled.starts_with(b"_Z").then(|| cpp_demangle::Symbol::new(mangled).ok()).flatten();
-    match parsed.and_then(|symbol| symbol.demangle().ok()) {
-        Some(plain) => [plain.as_bytes(), version].concat().into(),
-        None => name.into(),
     }
 }
 

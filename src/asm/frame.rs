@@ -4,10 +4,12 @@
 use std::ops::Range;
 
 use goblin::elf::section_header::{SHF_ALLOC, SHT_PROGBITS};
+use hashbrown::HashSet;
 
 use super::assembler::Assembler;
 use super::section::{Identity, SectionSpec};
 use super::stream::Position;
+use super::symbol::{Definition, SymbolRef};
 use crate::diag::Loc;
 use crate::isa::{Buffer, Field, PsAbi, Reading, Value};
 use crate::target::Arch;
@@ -37,6 +39,8 @@ pub enum Cfi {
     RestoreState,
     /// One raw byte.
     Escape(u8),
+    /// Names this place in the table. It and all later records are the function's own, and not in a shared entry.
+    Label(SymbolRef),
 }
 
 /// `DW_EH_PE_*`
@@ -167,10 +171,18 @@ impl Assembler {
         if let Some(frame) = &frames.open {
             return Err((frame.loc, "this '.cfi_startproc' has no '.cfi_endproc'"));
         }
+        let mut labels = HashSet::new();
         for frame in &frames.closed {
             let mut places = frames.records[frame.records.clone()].iter().map(|record| record.0).chain([frame.end]);
             if places.any(|at| self.section_of(at.stream) != self.section_of(frame.start.stream)) {
                 return Err((frame.loc, "the '.cfi' directives of this function are not all in one section"));
+            }
+            for &(_, record) in &frames.records[frame.records.clone()] {
+                if let Cfi::Label(symbol) = record
+                    && (self.symbols[symbol].is_defined() || !labels.insert(symbol))
+                {
+                    return Err((frame.loc, "a '.cfi_label' of this function names a symbol that is already defined"));
+                }
             }
         }
         for (table, is_wanted) in
@@ -194,7 +206,7 @@ impl Assembler {
         for (index, frame) in frames.closed.iter().enumerate() {
             let records = &frames.records[frame.records.clone()];
             let is_initial = |(at, record): &&(Position, Cfi)| {
-                *at == frame.start && !matches!(record, Cfi::RememberState | Cfi::Escape(_))
+                *at == frame.start && !matches!(record, Cfi::RememberState | Cfi::Escape(_) | Cfi::Label(_))
             };
             let initial = &records[..records.iter().take_while(is_initial).count()];
             let align = if table == Table::Debug { word } else { 4 };
@@ -283,7 +295,12 @@ impl Assembler {
         let mut previous = frame.start;
         for &(at, record) in records {
             self.write_advance(std::mem::replace(&mut previous, at), at);
-            write_record(self.buffer(), record, word);
+            match record {
+                // With two tables, it names the place in the first.
+                Cfi::Label(symbol) if self.symbols[symbol].is_defined() => {}
+                Cfi::Label(symbol) => self.symbols[symbol].definition = Definition::At(self.position()),
+                _ => write_record(self.buffer(), record, word),
+            }
         }
     }
 
@@ -328,6 +345,7 @@ fn write_record(out: &mut Buffer, record: Cfi, word: u8) {
         Cfi::RestoreState => (0x0b, &[], None),
         Cfi::Escape(byte) => (byte, &[], None),
         Cfi::Start | Cfi::End | Cfi::AdjustCfaOffset(_) | Cfi::RelOffset(..) => unreachable!("`add` replaces these"),
+        Cfi::Label(_) => unreachable!("it is no instruction"),
     };
     out.data.push(opcode);
     for &register in registers.iter() {

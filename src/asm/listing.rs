@@ -210,6 +210,7 @@ fn write_cfi(record: Cfi, out: &mut Vec<u8>) {
         Cfi::RememberState => line!(out, "remember_state"),
         Cfi::RestoreState => line!(out, "restore_state"),
         Cfi::Escape(byte) => line!(out, "escape {byte:#x}"),
+        Cfi::Label(_) => unreachable!("only assembly text has one"),
     }
 }
 

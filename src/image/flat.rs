@@ -25,6 +25,20 @@ pub enum Encoding {
     Verilog(usize),
 }
 
+#[derive(Clone, Copy)]
+pub struct SRecordStyle {
+    /// The bytes of data in a record, as far as it has room for them.
+    pub length: usize,
+    /// All addresses take four bytes, even if fewer would do.
+    pub has_long_addresses: bool,
+}
+
+impl Default for SRecordStyle {
+    fn default() -> Self {
+        Self { length: BYTES_PER_RECORD, has_long_addresses: false }
+    }
+}
+
 pub struct Chunk<'a> {
     pub name: &'a [u8],
     pub address: u64,
@@ -41,13 +55,14 @@ pub struct Image<'a> {
     /// By address, and none is empty.
     pub chunks: Vec<Chunk<'a>>,
     pub entry: u64,
+    pub record_style: SRecordStyle,
 }
 
 impl<'a> Image<'a> {
     pub fn new(mut chunks: Vec<Chunk<'a>>, entry: u64) -> Self {
         chunks.retain(|chunk| !chunk.data.is_empty());
         chunks.sort_by_key(|chunk| chunk.address);
-        Self { chunks, entry }
+        Self { chunks, entry, record_style: SRecordStyle::default() }
     }
 
     /// Gives a warning for each.
@@ -78,7 +93,7 @@ impl<'a> Image<'a> {
             padding.push(Chunk { name: chunk.name, address: chunk.end(), data: data.into() });
         }
         padding.append(&mut self.chunks);
-        *self = Self::new(padding, self.entry);
+        self.chunks = Self::new(padding, self.entry).chunks;
         Ok(())
     }
 
@@ -173,10 +188,12 @@ impl<'a> Image<'a> {
         };
         record(0, 2, 0, &title[..title.len().min(LONGEST_TITLE)]);
         // For addresses of 2, 3 and 4 bytes, data is in S1, S2 and S3, and the entry point in S9, S8 and S7.
-        let width = (2..4).find(|width| end <= 1 << (8 * width)).unwrap_or(4);
+        let least_width = if self.record_style.has_long_addresses { 4 } else { 2 };
+        let width = (least_width..4).find(|width| end <= 1 << (8 * width)).unwrap_or(4);
+        // One byte counts the address, the data and the checksum.
+        let length = self.record_style.length.clamp(1, usize::from(u8::MAX) - width - 1);
         for chunk in &self.chunks {
-            for (bytes, address) in chunk.data.chunks(BYTES_PER_RECORD).zip((chunk.address..).step_by(BYTES_PER_RECORD))
-            {
+            for (bytes, address) in chunk.data.chunks(length).zip((chunk.address..).step_by(length)) {
                 record(width - 1, width, address, bytes);
             }
         }

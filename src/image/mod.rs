@@ -12,6 +12,7 @@ use anyhow::{Result, bail};
 
 use crate::diag::text;
 use crate::link::{Link, Product};
+use crate::object::edit::compress::recode_debug_sections;
 use crate::object::elf::{MACHINES, Machine};
 
 pub use elf::zeroed;
@@ -46,8 +47,8 @@ impl Format {
 pub fn write(link: &Link) -> Result<Vec<u8>> {
     let format = link.program.options.output_format.map_or(Ok(Format::Elf), Format::parse)?;
     let bytes = match (format, link.program.options.product) {
-        (Format::Elf, Product::Relocatable) => return elf::write_object(link),
-        (Format::Elf, _) => elf::write(link)?,
+        (Format::Elf, Product::Relocatable) => return compressed(link, elf::write_object(link)?),
+        (Format::Elf, _) => compressed(link, elf::write(link)?)?,
         (Format::Uefi(style), _) => return uefi::write(link, style),
         (Format::Flat(_), _) if link.program.is_dynamic() => {
             bail!("a flat image cannot be position-independent or use shared libraries")
@@ -61,6 +62,15 @@ pub fn write(link: &Link) -> Result<Vec<u8>> {
         link.program.warn(warning);
     }
     Ok(bytes)
+}
+
+/// Carries out `--compress-debug-sections`, unless the ELF file is only a part of a portable executable.
+fn compressed(link: &Link, file: Vec<u8>) -> Result<Vec<u8>> {
+    let options = &link.program.options;
+    match options.debug_compression {
+        Some(compression) if options.file_start == 0 => recode_debug_sections(&file, compression),
+        _ => Ok(file),
+    }
 }
 
 fn write_flat(link: &Link, encoding: flat::Encoding) -> Result<Vec<u8>> {

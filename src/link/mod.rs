@@ -37,12 +37,12 @@ use anyhow::{Result, anyhow};
 
 pub use layout::OutputId;
 pub use options::{
-    BuildId, Filtee, Input, InputStyle, Options, OrphanPolicy, Policy, Product, Runtime, SectionStart, Source, Strip,
-    StripLocals, Symbolic,
+    BuildId, Filtee, Input, InputStyle, Options, OrphanPolicy, Policy, Product, Runtime, SectionStart, Separation,
+    Source, Strip, StripLocals, Symbolic,
 };
 pub use output::{EmittedRelocation, Link, MissingEntry, Referent};
 pub use program::Program;
-pub use script::{Glob, SortKey, builtin as builtin_script, number};
+pub use script::{Glob, Language, SortKey, SymbolPattern, builtin as builtin_script, number};
 pub use synthetic::Synthetic;
 
 use crate::diag::{self, Diagnostics, Reported, Severity, Sources};

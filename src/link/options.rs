@@ -7,9 +7,11 @@ use anyhow::Result;
 use hashbrown::HashSet;
 
 use super::arch::Architecture;
-use super::{Glob, Name, SortKey, path_of};
+use super::section::{FileId, InputSection};
+use super::{Glob, Name, SortKey, SymbolPattern, path_of};
 use crate::host::file::Bytes;
-use crate::object::Object;
+use crate::object::edit::compress::Compression;
+use crate::object::{Object, Visibility};
 use crate::target::{Arch, Target};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -75,6 +77,15 @@ pub enum OrphanPolicy {
     Error,
 }
 
+/// Which segments share no page of the file with another.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Separation {
+    #[default]
+    Nothing,
+    Code,
+    All,
+}
+
 /// A library whose definitions the loader prefers to the output's.
 pub struct Filtee {
     /// `DT_FILTER` or `DT_AUXILIARY`
@@ -128,6 +139,8 @@ pub struct Options {
     pub keeps_exported: bool,
     /// `-z start-stop-gc`: a use of `__start_NAME` keeps no section.
     pub ignores_section_bounds: bool,
+    /// `-z start-stop-visibility`, for `__start_NAME` and `__stop_NAME`. By default they are protected.
+    pub bounds_visibility: Option<Visibility>,
     pub prints_garbage: bool,
     pub prints_inputs: bool,
     pub keeps_long_code: bool,
@@ -147,7 +160,7 @@ pub struct Options {
     /// `DT_RPATH` instead of `DT_RUNPATH`
     pub uses_old_tags: bool,
     pub exports_all: bool,
-    pub exported: Vec<Glob>,
+    pub exported: Vec<SymbolPattern>,
     pub version_scripts: Vec<PathBuf>,
     /// Each name that they export must be defined.
     pub checks_versions: bool,
@@ -185,11 +198,15 @@ pub struct Options {
     pub is_packed: bool,
     /// `-N`
     pub has_writable_code: bool,
-    pub separates_code: bool,
+    pub separation: Separation,
     pub has_relro: bool,
     pub has_executable_stack: Option<bool>,
     pub stack_size: u64,
     pub orphans: OrphanPolicy,
+    /// `--unique`: no orphan joins its namesakes.
+    pub separates_orphans: bool,
+    /// `--unique=PATTERN`: each of these is an output section of its own, whatever the script says.
+    pub unique_sections: Vec<Glob>,
     /// `--sort-section`
     pub section_order: Option<SortKey>,
     pub allows_overlaps: bool,
@@ -213,8 +230,11 @@ pub struct Options {
     pub strip: Strip,
     pub strip_locals: StripLocals,
     pub emits_relocations: bool,
+    pub debug_compression: Option<Compression>,
 
     pub hides_warnings: bool,
+    /// `--no-demangle`
+    pub shows_mangled_names: bool,
     pub warns_of_commons: bool,
     /// By default, only if an input asks for one.
     pub warns_of_executable_stack: Option<bool>,
@@ -233,7 +253,7 @@ pub struct Options {
 
 impl Options {
     pub fn new(arch: Option<Arch>) -> Self {
-        Self { arch, separates_code: true, has_relro: true, ..Self::default() }
+        Self { arch, separation: Separation::Code, has_relro: true, ..Self::default() }
     }
 
     /// Replaces a leading `=` or `$SYSROOT`.
@@ -274,6 +294,12 @@ impl Options {
         self.section_starts.iter().rfind(|start| start.section == section).map(|start| start.address)
     }
 
+    /// Whether `--unique=PATTERN` takes this section from the script.
+    #[inline]
+    pub(super) fn is_unique(&self, section: &InputSection) -> bool {
+        self.unique_sections.iter().any(|glob| glob.matches(section.name)) && section.file != FileId::INTERNAL
+    }
+
     pub fn is_position_independent(&self) -> bool {
         matches!(self.product, Product::PositionIndependentExecutable | Product::SharedLibrary)
     }
@@ -290,6 +316,10 @@ impl Options {
     #[inline]
     pub(super) fn records_mentions(&self) -> bool {
         self.has_cross_references || self.has_map || !self.traced.is_empty()
+    }
+
+    pub fn separates_code(&self) -> bool {
+        self.separation >= Separation::Code
     }
 
     pub fn is_paged(&self) -> bool {

@@ -20,6 +20,7 @@ use super::{Name, Options, OutputId, Synthetic};
 use crate::diag;
 use crate::diag::{Severity, text};
 use crate::host::threads::Effort;
+use crate::object::demangle::demangled;
 use crate::object::elf::Machine;
 use crate::object::elf::names::*;
 use crate::object::{Group, Relocation, SectionId, SymbolId};
@@ -216,8 +217,13 @@ impl Program {
             Symbol { name: [], definition: Definition::Section(it) | Definition::Discarded(it), .. } => {
                 text(self.sections[it].name)
             }
-            Symbol { name, .. } => text(name),
+            Symbol { name, .. } => self.shown_name(name),
         }
+    }
+
+    /// For messages: a symbol's name as it is in the source.
+    pub fn shown_name(&self, name: Name) -> Cow<'static, str> {
+        if self.options.shows_mangled_names { text(name) } else { text(&demangled(name)).into_owned().into() }
     }
 
     /// The address of what lay at `offset` in a section when it was read.
@@ -238,8 +244,8 @@ impl Program {
             symbol.definition == Definition::Section(section) && is_named && reaches
         };
         match self.symbols.all.iter().filter(may_own).max_by_key(|symbol| (symbol.size != 0, symbol.value)) {
-            Some(owner) if owner.kind == STT_FUNC => format!("{place}, in function '{}'", text(owner.name)),
-            Some(owner) => format!("{place}, in '{}'", text(owner.name)),
+            Some(owner) if owner.kind == STT_FUNC => format!("{place}, in function '{}'", self.shown_name(owner.name)),
+            Some(owner) => format!("{place}, in '{}'", self.shown_name(owner.name)),
             None => place,
         }
     }

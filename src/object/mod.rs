@@ -5,6 +5,7 @@
 
 pub mod archive;
 pub mod coff;
+pub mod demangle;
 pub mod edit;
 pub mod elf;
 pub mod fat;

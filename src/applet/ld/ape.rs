@@ -6,6 +6,7 @@ use super::{Argument, Linked, Settings};
 use crate::compile::runtime::{self, Library};
 use crate::diag::{Severity, say};
 use crate::image::ape::Writer;
+use crate::link::Separation;
 use crate::link::arch::Architecture;
 use crate::object::elf;
 use crate::target::Target;
@@ -57,7 +58,7 @@ fn link_half(target: Target, mut arguments: Vec<Argument>, writer: &Writer) -> R
     if !options.is_partial() {
         options.file_start = writer.next_start();
         options.thread_pointer_slot = is_first.then_some(THREAD_POINTER_SLOT);
-        options.separates_code = false;
+        options.separation = Separation::Nothing;
         options.has_relro = false;
     }
     if writer.has_programs() {

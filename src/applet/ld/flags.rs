@@ -14,9 +14,11 @@ use crate::host::file;
 use crate::image::Format;
 use crate::link::arch::ARCHITECTURES;
 use crate::link::{
-    BuildId, Filtee, Glob, Name, Options, OrphanPolicy, Policy, Product, SectionStart, SortKey, Source, Strip,
-    StripLocals, Symbolic,
+    BuildId, Filtee, Glob, Language, Name, Options, OrphanPolicy, Policy, Product, SectionStart, Separation, SortKey,
+    Source, Strip, StripLocals, SymbolPattern, Symbolic,
 };
+use crate::object::Visibility;
+use crate::object::edit::compress::Compression;
 use crate::object::elf::names::*;
 
 #[rustfmt::skip]
@@ -98,7 +100,9 @@ pub const TABLE: Table<Settings> = Table {
         flag("--disable-new-dtags", "record that as DT_RPATH", |s, _| set(&mut s.options.uses_old_tags, true)),
         flag("-E --export-dynamic", "export all symbols", |s, _| set(&mut s.options.exports_all, true)),
         flag("--no-export-dynamic", "export only what libraries use", |s, _| set(&mut s.options.exports_all, false)),
-        flag("--export-dynamic-symbol=", "export matching symbols", |s, v| add(&mut s.options.exported, Glob::new(leak(v)))),
+        flag("--export-dynamic-symbol=", "export matching symbols", |s, v| {
+            add(&mut s.options.exported, SymbolPattern { glob: Glob::new(leak(v)), language: Language::C })
+        }),
         flag("--export-dynamic-symbol-list=", "export those that match this file", |s, v| add(&mut s.options.export_lists, v.into())),
         flag("--dynamic-list-data", "count all variables as listed", |s, _| set(&mut s.options.lists_data, true)),
         flag("--dynamic-list=", "export the listed symbols", |s, v| add(&mut s.options.dynamic_lists, v.into())),
@@ -146,6 +150,8 @@ pub const TABLE: Table<Settings> = Table {
             set(&mut s.options.has_writable_code, false)
         }),
         flag("--orphan-handling=", "place, warn or error", orphans),
+        flag("--unique", "give each such section an output section of its own", |s, _| set(&mut s.options.separates_orphans, true)),
+        flag("--unique=*", "the same for matching sections, whatever the script says", |s, v| add(&mut s.options.unique_sections, Glob::new(leak(v)))),
         flag("--sort-section=", "sort what each pattern takes, by name or alignment", section_order),
         flag("--no-apply-dynamic-relocs", "leave zeros where the loader is to store addresses", |s, _| set(&mut s.options.blanks_dynamic_sites, true)),
         flag("--apply-dynamic-relocs", "store them as for an image that has not moved", |s, _| set(&mut s.options.blanks_dynamic_sites, false)),
@@ -162,6 +168,7 @@ pub const TABLE: Table<Settings> = Table {
         flag("-x --discard-all", "leave out local symbols", |s, _| set(&mut s.options.strip_locals, StripLocals::All)),
         flag("-X --discard-locals", "leave out only those that start with .L", |s, _| set(&mut s.options.strip_locals, StripLocals::Labels)),
         flag("--discard-none", "keep all local symbols", |s, _| set(&mut s.options.strip_locals, StripLocals::Nothing)),
+        flag("--compress-debug-sections=", "zlib or none; zlib-gnu and zstd count as none", compression),
         flag("-q --emit-relocs", "keep the relocations in the output", |s, _| set(&mut s.options.emits_relocations, true)),
         flag("--Map=", "write a map of the layout", |s, v| set(&mut s.map, Some(v.into()))),
         flag("-M --print-map", "print that map", |s, _| set(&mut s.map, Some("-".into()))),
@@ -179,6 +186,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("--warn-textrel --warn-shared-textrel", "warn of relocations in read-only sections", |s, _| {
             set(&mut s.options.text_relocations, Policy::Warn)
         }),
+        flag("--demangle --demangle=auto", "show C++ and Rust names as they are in the source", |s, _| set(&mut s.options.shows_mangled_names, false)),
+        flag("--no-demangle", "show them as they are in the objects", |s, _| set(&mut s.options.shows_mangled_names, true)),
         flag("-w --no-warnings", "give no warnings", |s, _| set(&mut s.options.hides_warnings, true)),
         flag("--fatal-warnings", "fail after a warning", |s, _| set(&mut s.has_fatal_warnings, true)),
         flag("--no-fatal-warnings", "do not fail after one", |s, _| set(&mut s.has_fatal_warnings, false)),
@@ -191,8 +200,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("--version", "show it and stop", |s, _| set(&mut s.banner, Some(Banner::VersionOnly))),
         flag("--help", "show this help", |s, _| set(&mut s.banner, Some(Banner::Help))),
 
-        // Without a row, these would read as -u and -o with a value.
-        flag("--unique --unique=* --out-implib=", "not supported", |_, _| bail!("it is not supported")),
+        // Without a row, this would read as -o with a value.
+        flag("--out-implib=", "not supported", |_, _| bail!("it is not supported")),
 
         // They concern intermediate code, and an object that holds nothing else is refused.
         harmless("--plugin= --plugin-opt="),
@@ -200,13 +209,14 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-EL --no-ld-generated-unwind-info --no-relax-gp --warn-once"),
         harmless("--pic-veneer --strip-discarded --no-print-map-discarded --no-accept-unknown-input-arch --no-ctf-variables"),
         // They only save room in the output.
-        harmless("--sort-common --sort-common=* --relax-gp --compress-debug-sections= --traditional-format"),
+        harmless("--sort-common --sort-common=* --relax-gp --traditional-format"),
         // They only tune or measure the linker itself.
         harmless("--reduce-memory-overheads --no-keep-memory --hash-size= --max-cache-size= --stats"),
         // They only change messages. Inputs that do not match are still refused.
-        harmless("--demangle --no-demangle --no-warn-mismatch --no-warn-search-mismatch --warn-multiple-gp"),
+        harmless("--no-warn-mismatch --no-warn-search-mismatch --warn-multiple-gp --warn-alternate-em"),
+        harmless("--no-enum-size-warning --no-wchar-size-warning"),
         // GNU ld ignores these too, for ELF.
-        harmless("-g -Qy --warn-constructors"),
+        harmless("-g -Qy --warn-constructors -flto -flto=* -flto-partition=* -fuse-ld=* --map-whole-files --no-map-whole-files"),
     ],
 };
 
@@ -224,8 +234,9 @@ const KEYWORDS: &[Keyword] = &[
     Keyword { name: "norelro",           apply: |options, _| options.has_relro = false },
     Keyword { name: "execstack",         apply: |options, _| options.has_executable_stack = Some(true) },
     Keyword { name: "noexecstack",       apply: |options, _| options.has_executable_stack = Some(false) },
-    Keyword { name: "separate-code",     apply: |options, _| options.separates_code = true },
-    Keyword { name: "noseparate-code",   apply: |options, _| options.separates_code = false },
+    Keyword { name: "separate-code",     apply: |options, _| options.separation = Separation::Code },
+    Keyword { name: "noseparate-code",   apply: |options, _| options.separation = Separation::Nothing },
+    Keyword { name: "separate-loadable-segments", apply: |options, _| options.separation = Separation::All },
     Keyword { name: "defs",              apply: |options, _| options.allows_undefined = Some(false) },
     Keyword { name: "undefs",            apply: |options, _| options.allows_undefined = Some(true) },
     Keyword { name: "muldefs",           apply: |options, _| options.allows_duplicates = true },
@@ -263,8 +274,13 @@ const KEYWORDS: &[Keyword] = &[
     Keyword { name: "nopack-relative-relocs", apply: |options, _| options.packs_relocations = false },
     Keyword { name: "start-stop-gc",     apply: |options, _| options.ignores_section_bounds = true },
     Keyword { name: "nostart-stop-gc",   apply: |options, _| options.ignores_section_bounds = false },
+    Keyword { name: "start-stop-visibility=default",   apply: |options, _| options.bounds_visibility = Some(Visibility::Default) },
+    Keyword { name: "start-stop-visibility=protected", apply: |options, _| options.bounds_visibility = Some(Visibility::Protected) },
+    Keyword { name: "start-stop-visibility=hidden",    apply: |options, _| options.bounds_visibility = Some(Visibility::Hidden) },
+    Keyword { name: "start-stop-visibility=internal",  apply: |options, _| options.bounds_visibility = Some(Visibility::Internal) },
     // These ask for what tc does anyway.
     Keyword { name: "combreloc",         apply: |_, _| () },
+    Keyword { name: "nounique",          apply: |_, _| () },
     Keyword { name: "nounique-symbol",   apply: |_, _| () },
     Keyword { name: "nocommon",          apply: |_, _| () },
     Keyword { name: "noindirect-extern-access", apply: |_, _| () },
@@ -384,6 +400,15 @@ fn section_order(settings: &mut Settings, word: &OsStr) -> Result<()> {
         b"name" => set(&mut settings.options.section_order, Some(SortKey::Name)),
         b"alignment" => set(&mut settings.options.section_order, Some(SortKey::Alignment)),
         _ => bail!("expected name or alignment"),
+    }
+}
+
+/// The methods that tc lacks would only save room, so a build that names one goes on.
+fn compression(settings: &mut Settings, word: &OsStr) -> Result<()> {
+    match word.as_bytes() {
+        b"zlib" | b"zlib-gabi" => set(&mut settings.options.debug_compression, Some(Compression::Zlib)),
+        b"none" | b"zlib-gnu" | b"zstd" => set(&mut settings.options.debug_compression, None),
+        _ => bail!("expected zlib or none"),
     }
 }
 

@@ -63,6 +63,7 @@ impl Settings {
             Encoding::IntelHex | Encoding::SRecords => {}
         }
         image.pad(self.gap_fill, self.pad_to)?;
+        image.record_style = self.record_style;
         image.encode(encoding, output.as_os_str().as_bytes())
     }
 

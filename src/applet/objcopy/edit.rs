@@ -89,8 +89,10 @@ impl Settings {
         let drops_debug =
             matches!(self.strip, Some(Strip::Debug | Strip::Unneeded | Strip::All)) || self.discards_locals;
         file.retain_sections(|section| {
+            let is_split = section.name.ends_with(b".dwo");
             let is_removed = !self.only_sections.is_empty() && !selects(&self.only_sections, &section.name)
                 || selects(&self.removed_sections, &section.name)
+                || self.strip == Some(if is_split { Strip::SplitDebug } else { Strip::AllButSplitDebug })
                 || drops_debug && is_debug_section(&section.name);
             !is_removed || selects(&self.kept_sections, &section.name)
         })?;
@@ -213,7 +215,8 @@ impl Settings {
             ensure!(!(is_removed && is_used), "'{}' cannot be removed: a relocation uses it", text(&symbol.name));
             let is_wanted = match self.strip {
                 _ if self.keeps_file_symbols && symbol.kind == STT_FILE => true,
-                Some(Strip::All) => false,
+                _ if self.keeps_section_symbols && symbol.kind == STT_SECTION => true,
+                Some(Strip::All | Strip::AllButSplitDebug) => false,
                 _ if changes.contains(&SymbolChange::RemoveIfUnused) => false,
                 _ if needs_markers && matches!(*symbol.name, [b'$', b'x' | b'd'] | [b'$', b'x' | b'd', b'.', ..]) => {
                     true

@@ -29,6 +29,7 @@ macro_rules! with_common_flags {
     ($($own:expr,)*) => { &[
         $($own,)*
         flag("--strip-unneeded", "remove the symbols that linking does not need", |s, _| s.strip(Strip::Unneeded)),
+        flag("--strip-dwo", "remove the sections of gcc's -gsplit-dwarf", |s, _| s.strip(Strip::SplitDebug)),
         flag("--only-keep-debug", "keep only what a debugger needs", |s, _| s.strip(Strip::AllButDebug)),
         flag("-R+ --remove-section=", "remove matching sections", |s, v| {
             s.removes_relocation_tables |= v.as_bytes().starts_with(b".rel");
@@ -44,6 +45,8 @@ macro_rules! with_common_flags {
         flag("-O+ --output-target=", "write one of the formats below", |s, v| s.write_as(v)),
         flag("-F+ --target=", "both of those", |s, v| s.use_format(v)),
         flag("--keep-file-symbols", "keep the symbols that name source files", |s, _| set(&mut s.keeps_file_symbols, true)),
+        flag("--keep-section-symbols", "keep those that name sections", |s, _| set(&mut s.keeps_section_symbols, true)),
+        flag("--info", "list the formats", |_, _| answer(Format::names().replace(' ', "\n") + "\n")),
         // Merging would only make the notes of Red Hat's annobin smaller.
         harmless("-M --merge-notes --no-merge-notes"),
         flag("-X --discard-locals", "remove the assembler's own labels", |s, _| set(&mut s.discards_labels, true)),
@@ -100,6 +103,8 @@ pub const OBJCOPY: Table<Settings> = Table {
         flag("--set-start=", "set the entry point", |s, v| set(&mut s.addresses.entry, Some(number(v)?))),
         flag("--no-change-warnings --no-adjust-warnings", "do not warn if no section has such a name", |s, _| set(&mut s.addresses.is_silent, true)),
         flag("--change-warnings --adjust-warnings", "do (the default)", |s, _| set(&mut s.addresses.is_silent, false)),
+        flag("--srec-len=", "the bytes of data in an S-record", |s, v| set(&mut s.record_style.length, number(v)? as usize)),
+        flag("--srec-forceS3", "give all S-records addresses of 32 bits", |s, _| set(&mut s.record_style.has_long_addresses, true)),
         flag("--verilog-data-width=", "the bytes in a word of Verilog's hex", |s, v| {
             ensure!(power_of_two(v)? <= 16, "expected 1, 2, 4, 8 or 16");
             set(&mut s.verilog_width, Some(number(v)? as usize))
@@ -134,6 +139,7 @@ pub const OBJCOPY: Table<Settings> = Table {
         flag("--globalize-symbols=", "as --globalize-symbol, for each name in a file", |s, v| s.symbols(v, SymbolChange::Globalize)),
         flag("-S --strip-all", "remove symbols, relocations and debug information", |s, _| s.strip(Strip::All)),
         flag("-g --strip-debug", "remove debug information", |s, _| s.strip(Strip::Debug)),
+        flag("--extract-dwo", "keep only the sections of gcc's -gsplit-dwarf", |s, _| s.strip(Strip::AllButSplitDebug)),
         flag("-B+ --binary-architecture=", "the machine for raw data, if the format names none", binary_architecture),
         flag("--compress-debug-sections*", "compress debug information; =zlib (the default) or =none", compression),
         flag("--decompress-debug-sections", "expand it", |s, _| set(&mut s.compression, Some(Compression::None))),

@@ -20,7 +20,7 @@ use crate::diag::{Reported, text};
 use crate::host::file::{self, Bytes, Edit, Mode};
 use crate::image::Format;
 use crate::image::ape::{self, Portable};
-use crate::image::flat::Encoding;
+use crate::image::flat::{Encoding, SRecordStyle};
 use crate::link::{Glob, Name};
 use crate::object::Object;
 use crate::object::archive::{self, Archive, Index, NewMember, Status, Storage};
@@ -42,6 +42,9 @@ enum Strip {
     Unneeded,
     All,
     AllButDebug,
+    /// The sections whose names end in `.dwo`.
+    SplitDebug,
+    AllButSplitDebug,
 }
 
 #[derive(Default)]
@@ -53,6 +56,7 @@ struct Settings {
     format: Option<Format>,
     pe: PeChoices,
     verilog_width: Option<usize>,
+    record_style: SRecordStyle,
     addresses: Addresses,
     arch: Option<Arch>,
     /// `-B`
@@ -83,6 +87,7 @@ struct Settings {
     discards_locals: bool,
     discards_labels: bool,
     keeps_file_symbols: bool,
+    keeps_section_symbols: bool,
     localizes_hidden: bool,
     weakens_all: bool,
     keeps_dates: bool,

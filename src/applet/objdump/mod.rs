@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 
 use self::view::{Machine, Section, View};
-use super::flags::{Dashes, Page, Table, add, answer, flag, number, set};
+use super::flags::{Dashes, Page, Table, add, answer, flag, harmless, number, set};
 use super::survey::survey;
 use super::{Invocation, VERSION, binutils_version};
 use crate::diag::text;
@@ -109,7 +109,7 @@ const TABLE: Table<Settings> = Table {
         flag("-z --disassemble-zeroes", "do not skip runs of zeros", |s, _| set(&mut s.shows_zeros, true)),
         flag("--no-show-raw-insn", "leave out the bytes of instructions", |s, _| set(&mut s.hides_bytes, true)),
         flag("--show-raw-insn", "show them (the default)", |s, _| set(&mut s.hides_bytes, false)),
-        flag("-C --demangle", "show C++ names as they are in the source", |s, _| set(&mut s.demangles, true)),
+        flag("-C --demangle --demangle=auto", "show C++ and Rust names as they are in the source", |s, _| set(&mut s.demangles, true)),
         flag("-b+ --target=", "with binary, read raw bytes; an ELF file tells its own format", |s, format| {
             ensure!(format == "binary" || format.as_bytes().starts_with(b"elf"), "expected binary or an ELF format");
             set(&mut s.is_raw, format == "binary")
@@ -125,6 +125,8 @@ const TABLE: Table<Settings> = Table {
         flag("-i --info", "list the formats", |_, _| answer(formats())),
         flag("-H --help", "show this help", |_, _| answer(TABLE.help())),
         flag("-v -V --version", "show the version", |_, _| answer(binutils_version("objdump"))),
+        // All that tc reads is little-endian.
+        harmless("-EL --endian=little"),
     ],
 };
 

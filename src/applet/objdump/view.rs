@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use crate::applet::survey::demangled;
 use crate::id::Id;
 use crate::isa::x86::Mode;
 use crate::link::arch::Architecture;
+use crate::object::demangle::demangled;
 use crate::object::elf::names::*;
 use crate::object::elf::{File, ProgramHeader, RelocationRecord, SectionHeader, Versions, relocation_records};
 use crate::object::{Place, Symbol};

@@ -6,9 +6,9 @@ use std::io::Write;
 use anyhow::{Context, Result};
 
 use super::{Parts, Report, entries, name_in};
-use crate::applet::survey::demangled;
 use crate::diag::text;
 use crate::link::arch::Architecture;
+use crate::object::demangle::demangled;
 use crate::object::elf::names::*;
 use crate::object::elf::{RelocationRecord, SectionHeader, Versions, relocation_records};
 use crate::object::{Binding, Place, Symbol};

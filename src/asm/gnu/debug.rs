@@ -154,6 +154,12 @@ impl Parser<'_> {
         cursor.list(|cursor| self.number(cursor).and_then(|byte| self.cfi(Cfi::Escape(byte as u8))))
     }
 
+    /// `.cfi_label NAME`
+    pub(super) fn cfi_label(&mut self, cursor: &mut Cursor) -> Parsed {
+        let symbol = self.symbol(cursor.name()?);
+        self.cfi(Cfi::Label(symbol))
+    }
+
     pub(super) fn return_column(&mut self, cursor: &mut Cursor) -> Parsed {
         self.frame()?.common.return_column = self.dwarf_register(cursor)?;
         Ok(())

@@ -78,6 +78,7 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("eqv", |p, c| p.set_formula(c)),
     ("comm common", |p, c| p.common(c, None)),
     ("lcomm", |p, c| p.common(c, Some(Binding::Local))),
+    ("tls_common", |p, c| p.thread_local_common(c)),
     ("symver", |p, c| p.symbol_version(c)),
     ("weakref", |p, c| p.weak_reference(c)),
     // The architecture that has one of these overrides its row.
@@ -117,6 +118,7 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     ("cfi_remember_state", |p, _| p.cfi(Cfi::RememberState)),
     ("cfi_restore_state", |p, _| p.cfi(Cfi::RestoreState)),
     ("cfi_escape", |p, c| p.cfi_escape(c)),
+    ("cfi_label", |p, c| p.cfi_label(c)),
     ("cfi_personality", |p, c| p.personality(c)),
     ("cfi_lsda", |p, c| p.language_data(c)),
     ("cfi_return_column", |p, c| p.return_column(c)),

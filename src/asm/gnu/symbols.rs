@@ -284,6 +284,18 @@ impl Parser<'_> {
         outcome.and(assembler.symbols.define(id, place, loc))
     }
 
+    /// `.tls_common NAME, SIZE [, ALIGNMENT]`
+    pub(super) fn thread_local_common(&mut self, cursor: &mut Cursor) -> Parsed {
+        let mut ahead = *cursor;
+        let id = self.first_symbol(&mut ahead)?;
+        if self.assembler.symbols[id].binding == Some(Binding::Local) {
+            return Err("a local symbol cannot be common and thread-local; define it in '.tbss'".into());
+        }
+        self.common(cursor, None)?;
+        self.assembler.symbols[id].kind = STT_TLS;
+        Ok(())
+    }
+
     /// `.symver NAME, NAME@VERSION [, remove]`
     pub(super) fn symbol_version(&mut self, cursor: &mut Cursor) -> Parsed {
         let symbol = self.first_symbol(cursor)?;

@@ -4,6 +4,7 @@
 use super::address::Pass;
 use super::evaluate::align_up;
 use super::{Layout, OutputSection, Step};
+use crate::link::Separation;
 
 /// What lies between the `DATA_SEGMENT_*` functions. Steps are indices into the layout's.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -29,7 +30,9 @@ impl Pass<'_> {
         let protected = sections_between(self.layout, self.step, relro_step);
         let wants_relro = self.program.options.has_relro;
         let has_relro = wants_relro && protected.iter().any(|output| output.size != 0);
-        let start = if has_relro {
+        let start = if self.program.options.separation == Separation::All {
+            next_page
+        } else if has_relro {
             let relro_end = align_up(end_of(&protected, natural).wrapping_add(relro_excess), page);
             start_of(&protected, relro_end.wrapping_sub(relro_excess))
         } else if wants_relro && self.program.script.is_builtin && self.layout.has_frames {

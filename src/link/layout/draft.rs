@@ -112,7 +112,7 @@ fn name_dynamic_relocations(program: &mut Program, matchers: &[Matcher]) {
 
 fn match_sections(program: &mut Program, matchers: &[Matcher]) {
     threads::map(program.sections.chunks_mut(BATCH).collect(), program.effort, |sections| {
-        for section in sections.iter_mut().filter(|section| section.is_live) {
+        for section in sections.iter_mut().filter(|section| section.is_live && !program.options.is_unique(section)) {
             let file = program.files[section.file];
             let head = Head::of(section.name);
             let takes = |matcher: &&Matcher| {

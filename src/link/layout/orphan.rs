@@ -71,7 +71,8 @@ pub fn place_orphans(program: &mut Program, layout: &mut Layout, orphans: Vec<Se
     for id in orphans {
         let section = &program.sections[id];
         // A later link must still be able to drop such a section on its own.
-        let stays_apart = is_partial && (section.link.is_some() || grouped.contains(&id));
+        let is_optional = is_partial && (section.link.is_some() || grouped.contains(&id));
+        let stays_apart = is_optional || program.options.separates_orphans || program.options.is_unique(section);
         let suits = |output: &OutputSection| output.kind == SHT_NULL || output.is_allocated() == section.is_allocated();
         let namesakes = by_name.entry(output_name(section)).or_default();
         let home = match namesakes.iter().find(|&&namesake| !stays_apart && suits(&layout.outputs[namesake])) {

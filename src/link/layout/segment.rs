@@ -277,7 +277,7 @@ impl<'l> Planner<'l> {
         if tail.is_zeros && output.has_contents() {
             return false;
         }
-        let parts_code = options.separates_code && changes(PF_X);
+        let parts_code = options.separates_code() && changes(PF_X);
         let starts_data = output.flags & SHF_WRITE != 0 && changes(PF_W);
         !options.is_paged() || !(parts_code || starts_data)
     }

@@ -177,9 +177,13 @@ fn define_reserved(program: &mut Program, id: SymbolId) {
         symbol.restrict(Visibility::Hidden);
     } else if let Some(anchor) = anchor_named(program, name) {
         program.definitions.anchors.push((id, anchor));
+        let visibility = match anchor {
+            Anchor::Headers => Visibility::Hidden,
+            _ => program.options.bounds_visibility.unwrap_or(Visibility::Protected),
+        };
         let symbol = &mut program.symbols[id];
         redefine(symbol, Definition::Computed(None));
-        symbol.restrict(if matches!(anchor, Anchor::Headers) { Visibility::Hidden } else { Visibility::Protected });
+        symbol.restrict(visibility);
     }
 }
 

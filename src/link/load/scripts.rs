@@ -194,8 +194,6 @@ impl Loader<'_> {
         }
         for path in [&self.program.options.dynamic_lists[..], &self.program.options.export_lists].concat() {
             let nodes = self.read_version_script(&path)?;
-            let has_cpp = nodes.iter().any(|node| node.has_demangled_patterns);
-            ensure!(!has_cpp, "{}: tc cannot match C++ patterns in a dynamic list", path.display());
             self.program.options.exported.extend(nodes.into_iter().flat_map(|node| node.global));
         }
         self.program.script = Box::leak(Box::new(std::mem::take(&mut self.script)));

@@ -1,13 +1,14 @@
 //! Decides which symbols the dynamic loader sees, under which versions, and which of them it may rebind.
 
 use anyhow::Result;
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::version;
 use super::version::{Version, Versioner};
 use crate::diag::text;
 use crate::host::threads;
 use crate::link::library::{HashedName, Library};
+use crate::link::script::{Language, Spellings};
 use crate::link::section::InputFile;
 use crate::link::symbol::{Definition, Symbol, Traits};
 use crate::link::{BATCH, Glob, Name, Options, Program, Symbolic, fail_with, path_of};
@@ -103,7 +104,8 @@ fn unmet_references(program: &Program) -> Vec<String> {
     let mut faults = Vec::new();
     for library in program.needed_libraries() {
         for name in library.plain_references().filter(|&name| !is_in_output(name) && !is_in_library(name)) {
-            faults.push(format!("undefined reference to '{}'\n  used by {}", text(name), text(library.soname)));
+            let name = program.shown_name(name);
+            faults.push(format!("undefined reference to '{name}'\n  used by {}", text(library.soname)));
         }
     }
     faults
@@ -114,7 +116,8 @@ fn hide_namesakes_of_old_versions(program: &mut Program, versioner: &Versioner) 
     for &(name, version) in &versioner.old_versions {
         let Some(id) = program.symbols.find(name) else { continue };
         let plain = &mut program.symbols[id];
-        if plain.is(Traits::EXPORTED) && plain.name == name && versioner.exact_version(name) == Some(version) {
+        let is_named = versioner.exact_version(&Spellings::new(name)) == Some(version);
+        if plain.is(Traits::EXPORTED) && plain.name == name && is_named {
             plain.version = VERSION_LOCAL;
             plain.traits -= Traits::EXPORTED | Traits::PREEMPTIBLE;
         }
@@ -131,12 +134,13 @@ fn export_to_process(program: &mut Program, id: SymbolId) {
 
 fn undefined_exports(program: &Program) -> Vec<String> {
     let defined = program.symbols.iter_globals().filter(|symbol| symbol.is_defined_here());
-    let defined: HashSet<Name> = defined.map(|symbol| symbol.split_version().0).collect();
+    let defined: Vec<_> = defined.map(|symbol| Spellings::new(symbol.split_version().0)).collect();
+    let mut by_language = HashMap::<Language, HashSet<&[u8]>>::new();
     let mut faults = Vec::new();
-    for glob in program.script.versions.iter().flat_map(|node| &node.global) {
-        if let Glob::Exact(name) = glob
-            && !defined.contains(name)
-        {
+    for pattern in program.script.versions.iter().flat_map(|node| &node.global) {
+        let Glob::Exact(name) = pattern.glob else { continue };
+        let all_names = || defined.iter().map(|symbol| symbol.in_language(pattern.language)).collect();
+        if !by_language.entry(pattern.language).or_insert_with(all_names).contains(name) {
             faults.push(format!("the version script names '{}', which is not defined", text(name)));
         }
     }
@@ -169,8 +173,8 @@ fn is_imported(program: &Program, symbol: &Symbol) -> bool {
 }
 
 fn is_listed(options: &Options, symbol: &Symbol) -> bool {
-    let (name, _) = symbol.split_version();
-    (options.lists_data && symbol.kind == STT_OBJECT) || options.exported.iter().any(|glob| glob.matches(name))
+    let name = Spellings::new(symbol.split_version().0);
+    (options.lists_data && symbol.kind == STT_OBJECT) || options.exported.iter().any(|pattern| pattern.matches(&name))
 }
 
 fn is_offered(program: &Program, symbol: &Symbol) -> bool {

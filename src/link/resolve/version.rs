@@ -6,7 +6,7 @@ use anyhow::Result;
 use hashbrown::HashMap;
 
 use crate::diag::text;
-use crate::link::script::VersionNode;
+use crate::link::script::{Language, Spellings, SymbolPattern, VersionNode};
 use crate::link::symbol::Symbol;
 use crate::link::{Glob, Name};
 use crate::object::elf::names::*;
@@ -29,7 +29,7 @@ enum Precedence {
 
 struct Wildcard {
     precedence: Precedence,
-    glob: Glob,
+    pattern: SymbolPattern,
     /// What a name that matches gets.
     version: u16,
 }
@@ -41,6 +41,8 @@ pub struct Versioner {
     /// Each name seen so far with a version that is not its default, and that version's number.
     pub old_versions: Vec<(Name, u16)>,
     exact: HashMap<Name, u16>,
+    /// The same, by demangled name.
+    exact_in_cpp: HashMap<Name, u16>,
     /// The first that matches decides.
     wildcards: Vec<Wildcard>,
     /// For an exported symbol that no named version claims.
@@ -56,6 +58,7 @@ impl Versioner {
             defined: Vec::new(),
             old_versions: Vec::new(),
             exact: HashMap::new(),
+            exact_in_cpp: HashMap::new(),
             wildcards: Vec::new(),
             fallback: VERSION_GLOBAL,
             defines_on_demand,
@@ -75,14 +78,15 @@ impl Versioner {
         versioner
     }
 
-    fn add_patterns(&mut self, patterns: &[Glob], number: u16, usual: Precedence, of_star: Precedence) {
-        for &glob in patterns {
-            match glob {
+    fn add_patterns(&mut self, patterns: &[SymbolPattern], number: u16, usual: Precedence, of_star: Precedence) {
+        for &pattern in patterns {
+            match pattern.glob {
                 Glob::Exact(name) => {
-                    self.exact.entry(name).or_insert(number);
+                    let exact = if pattern.language == Language::C { &mut self.exact } else { &mut self.exact_in_cpp };
+                    exact.entry(name).or_insert(number);
                 }
-                Glob::Prefix([]) => self.wildcards.push(Wildcard { precedence: of_star, glob, version: number }),
-                _ => self.wildcards.push(Wildcard { precedence: usual, glob, version: number }),
+                Glob::Prefix([]) => self.wildcards.push(Wildcard { precedence: of_star, pattern, version: number }),
+                _ => self.wildcards.push(Wildcard { precedence: usual, pattern, version: number }),
             }
         }
     }
@@ -102,9 +106,6 @@ impl Versioner {
 
     /// The symbol's entry in `.gnu.version`, or `VERSION_LOCAL` if it is not to be exported.
     pub fn version_of(&mut self, symbol: &Symbol) -> Result<u16, String> {
-        if symbol.name.starts_with(b"_Z") && self.nodes.iter().any(|node| node.has_demangled_patterns) {
-            return Err(format!("tc cannot match '{}' with the version script's C++ patterns", text(symbol.name)));
-        }
         let (name, Some(suffix)) = symbol.split_version() else { return Ok(self.version_by_pattern(symbol.name)) };
         let (version, hiding) = suffix.strip_prefix(b"@").map_or((suffix, VERSION_HIDDEN), |default| (default, 0));
         if version.is_empty() {
@@ -127,18 +128,24 @@ impl Versioner {
     }
 
     /// The version that lists the name without wildcards.
-    pub fn exact_version(&self, name: Name) -> Option<u16> {
-        self.exact.get(name).copied()
+    pub fn exact_version(&self, name: &Spellings) -> Option<u16> {
+        let plain = self.exact.get(name.in_language(Language::C));
+        if plain.is_some() || self.exact_in_cpp.is_empty() {
+            return plain.copied();
+        }
+        self.exact_in_cpp.get(name.in_language(Language::Cpp)).copied()
     }
 
     fn version_by_pattern(&self, name: Name) -> u16 {
-        let by_wildcard = || self.wildcards.iter().find(|it| it.glob.matches(name)).map(|it| it.version);
-        self.exact_version(name).or_else(by_wildcard).unwrap_or(self.fallback)
+        let name = Spellings::new(name);
+        let by_wildcard = || self.wildcards.iter().find(|it| it.pattern.matches(&name)).map(|it| it.version);
+        self.exact_version(&name).or_else(by_wildcard).unwrap_or(self.fallback)
     }
 
     /// Only the patterns of its own version have a say over a symbol that names one.
     fn is_local_in(&self, version: Name, name: Name) -> bool {
-        let matches = |patterns: &[Glob]| patterns.iter().any(|glob| glob.matches(name));
+        let name = Spellings::new(name);
+        let matches = |patterns: &[SymbolPattern]| patterns.iter().any(|pattern| pattern.matches(&name));
         self.nodes.iter().any(|node| node.name == version && matches(&node.local) && !matches(&node.global))
     }
 }

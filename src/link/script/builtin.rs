@@ -42,7 +42,7 @@ fn hosted(options: &Options, arch: &Architecture) -> String {
     let word = arch.arch.word_size();
     let rel = if Machine::of(arch.arch).relocation_format() == RelocationFormat::Rel { "rel" } else { "rela" };
     let when = |condition, text| if condition { text } else { "" };
-    let next_page = when(options.is_paged() && options.separates_code, ". = ALIGN(CONSTANT(MAXPAGESIZE));");
+    let next_page = when(options.is_paged() && options.separates_code(), ". = ALIGN(CONSTANT(MAXPAGESIZE));");
     let data_start = if options.file_start != 0 && arch.runs_on_windows() {
         WINDOWS_DATA_START
     } else {

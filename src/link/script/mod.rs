@@ -11,7 +11,7 @@ pub use builtin::builtin;
 pub use expression::number;
 pub use glob::{Glob, Head};
 pub use parse::{Insertion, Parsed, Reader};
-pub use version::VersionNode;
+pub use version::{Language, Spellings, SymbolPattern, VersionNode};
 
 use super::Name;
 use crate::diag::{Fault, Loc};

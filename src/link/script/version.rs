@@ -1,21 +1,63 @@
 //! Version scripts, which say what a shared library exports and under which versions.
 
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
 use anyhow::Result;
 
 use super::scanner::{Scanner, Word};
 use super::{Glob, fault};
 use crate::diag::text;
 use crate::link::Name;
+use crate::object::demangle::demangled;
+
+/// Which of a symbol's names a pattern is for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Language {
+    /// The name as it stands.
+    C,
+    /// The demangled one.
+    Cpp,
+}
+
+#[derive(Clone, Copy)]
+pub struct SymbolPattern {
+    pub glob: Glob,
+    pub language: Language,
+}
+
+impl SymbolPattern {
+    pub fn matches(self, symbol: &Spellings) -> bool {
+        self.glob.matches(symbol.in_language(self.language))
+    }
+}
+
+/// A symbol's name, which is demangled when a pattern first needs that.
+pub struct Spellings {
+    mangled: Name,
+    demangled: OnceCell<Cow<'static, [u8]>>,
+}
+
+impl Spellings {
+    pub fn new(mangled: Name) -> Self {
+        Self { mangled, demangled: OnceCell::new() }
+    }
+
+    pub fn in_language(&self, language: Language) -> &[u8] {
+        match language {
+            Language::C => self.mangled,
+            Language::Cpp => self.demangled.get_or_init(|| demangled(self.mangled)),
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct VersionNode {
     /// Empty if the script only chooses what to export.
     pub name: Name,
-    pub global: Vec<Glob>,
-    pub local: Vec<Glob>,
+    pub global: Vec<SymbolPattern>,
+    pub local: Vec<SymbolPattern>,
     pub parents: Vec<Name>,
-    /// It has patterns for C++. They match a name that is not mangled as any pattern does.
-    pub has_demangled_patterns: bool,
 }
 
 impl Scanner {
@@ -24,26 +66,27 @@ impl Scanner {
         let mut node = VersionNode { name: self.try_word(Word::Section).unwrap_or_default(), ..Default::default() };
         self.expect("{")?;
         let mut is_local = false;
-        let mut open_braces = 1;
-        while open_braces > 0 {
+        // One for each open brace.
+        let mut languages = vec![Language::C];
+        while let Some(&language) = languages.last() {
             let loc = self.loc();
             let is_quoted = self.sees("\"");
             if self.eat("}") {
-                open_braces -= 1;
+                languages.pop();
             } else if self.eat_keyword("extern") {
-                let language = self.word(Word::Pattern)?;
-                node.has_demangled_patterns |= language == b"C++";
-                if language != b"C" && language != b"C++" {
-                    return Err(fault(loc, format!("patterns for {} names are not supported", text(language))));
-                }
+                languages.push(match self.word(Word::Pattern)? {
+                    b"C" => Language::C,
+                    b"C++" => Language::Cpp,
+                    other => return Err(fault(loc, format!("patterns for {} names are not supported", text(other)))),
+                });
                 self.expect("{")?;
-                open_braces += 1;
             } else if !self.eat(";") {
-                match self.word(if open_braces > 1 { Word::Pattern } else { Word::Section })? {
+                match self.word(if languages.len() > 1 { Word::Pattern } else { Word::Section })? {
                     label @ (b"global" | b"local") if self.eat(":") => is_local = label == b"local",
                     word => {
                         let patterns = if is_local { &mut node.local } else { &mut node.global };
-                        patterns.push(if is_quoted { Glob::Exact(word) } else { Glob::new(word) });
+                        let glob = if is_quoted { Glob::Exact(word) } else { Glob::new(word) };
+                        patterns.push(SymbolPattern { glob, language });
                     }
                 }
             }
