@@ -296,8 +296,16 @@ fn a_program_starts_without_the_symbols_that_it_may_lack() {
     );
     let flags = "lacking.c -Wl,--unresolved-symbols=ignore-all";
     scratch.run(&format!("gcc -fno-pic -no-pie {flags} && ./a.out"));
-    for position in ["-fno-pic -no-pie", "-fPIE -pie", "-Wl,-z,now"] {
+    for position in ["-fno-pic -no-pie", "-fPIE -pie", "-Wl,-z,now", "-rdynamic -Wl,-z,now", "-O2 -fno-plt"] {
         scratch.run(&format!("tc cc {position} {flags} && ./a.out"));
+    }
+    for machine in &MACHINES[1..] {
+        scratch.run(&format!("{} {flags} && {} ./a.out", machine.tc, machine.runner));
+    }
+    for exports in ["", "-rdynamic"] {
+        let imports =
+            |cc| scratch.run(&format!("{cc} -fno-pic -no-pie {exports} {flags}; nm -Dju a.out | sed -n /absent/p"));
+        assert_eq!(imports("tc cc"), imports("gcc"), "{exports}");
     }
 }
 

@@ -161,7 +161,9 @@ fn define_version_names(program: &mut Program, versions: &[Version]) {
 
 fn is_imported(program: &Program, symbol: &Symbol) -> bool {
     let may_be_missing = if symbol.is(Traits::REQUIRED) {
-        program.allows_undefined() || program.options.only_warns_of_undefined
+        // As in GNU ld, a program asks the loader only for a symbol that it would also export.
+        let is_allowed = program.allows_undefined() || program.options.only_warns_of_undefined;
+        is_allowed && is_dynamic_name(&program.options, symbol)
     } else {
         !program.options.settles_weak_references
     };
@@ -177,12 +179,16 @@ fn is_listed(options: &Options, symbol: &Symbol) -> bool {
     (options.lists_data && symbol.kind == STT_OBJECT) || options.exported.iter().any(|pattern| pattern.matches(&name))
 }
 
+/// Whether a flag or a library asks for the loader to know this name.
+fn is_dynamic_name(options: &Options, symbol: &Symbol) -> bool {
+    offers_all(options) || symbol.is(Traits::WANTED_BY_LIBRARY) || is_listed(options, symbol)
+}
+
 fn is_offered(program: &Program, symbol: &Symbol) -> bool {
     let options = &program.options;
-    let is_wanted = offers_all(options) || symbol.is(Traits::WANTED_BY_LIBRARY) || is_listed(options, symbol);
     let is_excluded =
         || options.excluded_libraries.iter().any(|name| is_from_archive(program.files[symbol.file], name));
-    is_wanted && !symbol.is(Traits::SUPERSEDED) && !is_excluded()
+    is_dynamic_name(options, symbol) && !symbol.is(Traits::SUPERSEDED) && !is_excluded()
 }
 
 /// `name` is an argument of `--exclude-libs`.
