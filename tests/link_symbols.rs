@@ -388,3 +388,26 @@ fn libraries_in_the_folders_of_gcc_are_found() {
         "9\n9\n",
     );
 }
+
+#[test]
+fn string_literals_are_shared_between_files_and_dropped_with_their_code() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "other.c",
+        r#"const char *word(void) { return "a shared word"; }
+        const char *inside(void) { return "a shared word" + 9; }
+        const char *unused(void) { return "a dead word"; }"#,
+    );
+    scratch.write(
+        "main.c",
+        r#"int puts(const char *); const char *word(void), *inside(void);
+        const char *volatile table[] = {"first", "a shared word" + 2};
+        int main(void) { puts(word()), puts(inside()), puts(table[1]), puts("a shared word"); }"#,
+    );
+    let script = "for flags in '' '-fno-pie -no-pie' '-ffunction-sections -fdata-sections -Wl,--gc-sections'; do
+            $CC -O2 $flags main.c other.c; status | xargs; strings a.out | grep -E 'a (shared|dead) word' | sort | xargs
+        done";
+    let printed = "a shared word word shared word a shared word 0";
+    let kept = format!("{printed}\na dead word a shared word\n");
+    both_print(&scratch, &MACHINES, script, &format!("{kept}{kept}{printed}\na shared word\n"));
+}

@@ -18,6 +18,8 @@ pub struct Options {
     pub function_sections: bool,
     /// `-fdata-sections`
     pub data_sections: bool,
+    /// String literals go where the linker finds their twins, which costs a symbol for each.
+    pub merges_strings: bool,
     pub unwind_tables: bool,
     /// Set for `-g`. Without unwind tables, the frames are then described in `.debug_frame`.
     pub debug: Option<Paths>,
@@ -197,6 +199,7 @@ impl Options {
             format: Format::Object,
             function_sections: false,
             data_sections: false,
+            merges_strings: false,
             unwind_tables: true,
             debug: None,
             code_model: CodeModel::Small,

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use goblin::elf::section_header::{SHF_ALLOC, SHF_EXECINSTR, SHF_TLS, SHF_WRITE, SHT_NOBITS, SHT_PROGBITS};
+use goblin::elf::section_header::{
+    SHF_ALLOC, SHF_EXECINSTR, SHF_MERGE, SHF_STRINGS, SHF_TLS, SHF_WRITE, SHT_NOBITS, SHT_PROGBITS,
+};
 use hashbrown::HashMap;
 
 use super::debug::Recorder;
@@ -194,6 +196,18 @@ impl<'a> Joiner<'a> {
         self.unit.align(symbol.align.max(1).into());
     }
 
+    /// Goes to where a string literal belongs. A linker keeps one copy of each string from such sections.
+    fn open_strings(&mut self, literal: SymbolId) {
+        let mut name = String::from(".rodata.str1.1");
+        if self.options.data_sections {
+            name += &format!(".{}", literal.index());
+        }
+        let flags = SHF_ALLOC | SHF_MERGE | SHF_STRINGS;
+        let section =
+            self.unit.section(SectionSpec { name: name.as_bytes(), kind: SHT_PROGBITS, flags, entry_size: 1 });
+        self.unit.switch_to(section);
+    }
+
     /// Writes the objects that come before the item at this position.
     #[inline]
     fn place_anchors(&mut self, anchors: &mut &[Anchor], position: usize) {
@@ -275,7 +289,11 @@ impl<'a> Joiner<'a> {
         if symbol.linkage == Linkage::Common {
             return self.unit.common(id, data.size, symbol.align.max(1).into());
         }
-        self.open(symbol, self.usual_for(data), symbol.name.as_deref().filter(|_| self.options.data_sections));
+        if data.kind == DataKind::String && self.options.merges_strings && symbol.align <= 1 {
+            self.open_strings(data.symbol);
+        } else {
+            self.open(symbol, self.usual_for(data), symbol.name.as_deref().filter(|_| self.options.data_sections));
+        }
         // Objects that a program gathers in a section of its own must follow each other without gaps.
         let may_be_padded = symbol.section.is_none() && symbol.name.is_some() && is_zero(data);
         if let Some(align) = self.options.target.data_model().buffer_align

@@ -241,6 +241,7 @@ impl Settings {
             lists_intel_syntax: self.goal == Goal::Assembly && chosen.front.has_intel_asm,
             function_sections: chosen.function_sections,
             data_sections: chosen.data_sections,
+            merges_strings: chosen.goal.is_some() || chosen.data_sections,
             unwind_tables: chosen.unwind_tables.unwrap_or(target.is_linux() && !target.is_portable())
                 || chosen.front.has_exceptions,
             debug: (chosen.front.debug != Level::None)

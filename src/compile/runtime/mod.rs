@@ -206,6 +206,7 @@ impl Library {
             position: if is_fixed || self.has_libc() { Position::Fixed } else { Position::Pic },
             function_sections: true,
             data_sections: true,
+            merges_strings: true,
             unwind_tables: may_be_dynamic,
             red_zone: target.is_linux() && !target.is_portable(),
             favors_size: goal == Goal::Size,
