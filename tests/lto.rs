@@ -230,3 +230,16 @@ fn the_runtime_serves_the_new_code() {
     scratch.write("b.c", "void fill(char *p, int n, int step) { for (int i = 0; i < n; i += step) p[i] = 7; }");
     scratch.run("tc cc -O2 -flto a.c b.c && ./a.out && tc cc -O2 -flto -static a.c b.c && ./a.out");
 }
+
+#[test]
+fn a_library_that_only_dropped_code_used_is_not_needed() {
+    let scratch = two_files();
+    scratch.write("extra.c", "double cos(double); double _wave(double x) { return cos(x); }");
+    let needs_libm = |compiler: &str, flags: &str| {
+        let script = format!("{compiler} -O2 -flto main.c library.c extra.c {flags} -lm && readelf -d a.out");
+        scratch.run(&script).contains("libm.so")
+    };
+    for flags in ["", "-rdynamic", "-Wl,--no-as-needed"] {
+        assert_eq!(needs_libm("tc cc", flags), needs_libm("gcc", flags), "{flags}");
+    }
+}

@@ -22,6 +22,8 @@ pub struct Library {
     pub soname: Name,
     /// Whether the output will name it in `DT_NEEDED`.
     pub is_needed: bool,
+    /// It is needed even if nothing uses it: it did not follow `--as-needed`.
+    pub is_demanded: bool,
     pub path: Name,
     pub dependencies: Vec<Name>,
     /// Where it says that they are.
@@ -92,7 +94,7 @@ impl HashedName {
 
 impl Library {
     /// `default_soname` serves if the library does not name itself.
-    pub fn read(file: &File<'static>, default_soname: Name, is_needed: bool) -> Result<Self> {
+    pub fn read(file: &File<'static>, default_soname: Name, is_demanded: bool) -> Result<Self> {
         let symbols = file.symbols(SHT_DYNSYM)?;
         let mut soname = default_soname;
         let mut dependencies = Vec::new();
@@ -128,7 +130,8 @@ impl Library {
         }
         Ok(Self {
             soname,
-            is_needed,
+            is_needed: is_demanded,
+            is_demanded,
             path: default_soname,
             dependencies,
             run_path,

@@ -43,6 +43,8 @@ pub struct Program {
     pub libraries: Vec<Library>,
     /// What `libraries` load in turn, if all of it was found. It only answers their own references.
     pub indirect_libraries: Option<Vec<Library>>,
+    /// Objects from `-flto` have been compiled anew.
+    pub is_optimized: bool,
     pub definitions: Definitions,
     pub synthetic: SyntheticIds,
     pub stack: StackNotes,
@@ -80,6 +82,7 @@ impl Program {
             groups: Vec::new(),
             libraries: Vec::new(),
             indirect_libraries: None,
+            is_optimized: false,
             definitions: Definitions::default(),
             synthetic: SyntheticIds::default(),
             stack: StackNotes::default(),

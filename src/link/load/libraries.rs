@@ -15,6 +15,7 @@ use crate::object::{SymbolId, elf};
 pub fn add_shared_library(program: &mut Program, library: Library, style: InputStyle) {
     if let Some(same) = program.libraries.iter_mut().find(|known| known.soname == library.soname) {
         same.is_needed |= library.is_needed;
+        same.is_demanded |= library.is_demanded;
         return;
     }
     for name in library.plain_references() {
@@ -84,9 +85,7 @@ pub fn bind_to_libraries(program: &mut Program) {
             program.libraries[library].is_needed = true;
         }
     }
-    while let Some(library) = find_unlisted_dependency(program) {
-        program.libraries[library].is_needed = true;
-    }
+    need_unlisted_dependencies(program);
     // A weak reference does not make a library needed, so it must look among those that are.
     for id in bound {
         let symbol = &mut program.symbols[id];
@@ -102,6 +101,26 @@ fn rebind(symbol: &mut Symbol, libraries: &[Library], is_eligible: impl Fn(Libra
     symbol.version = VERSION_GLOBAL;
     symbol.traits -= Traits::PROTECTED_IN_LIBRARY;
     bind(symbol, libraries, is_eligible)
+}
+
+/// Settles the `--as-needed` libraries again, from the symbols that the loader will see. Optimising the whole program
+/// may have removed every use of one.
+pub fn drop_unused_libraries(program: &mut Program, dynamic_symbols: &[SymbolId]) {
+    for library in &mut program.libraries {
+        library.is_needed = library.is_demanded;
+    }
+    for &id in dynamic_symbols {
+        if let Some(library) = program.symbols[id].library {
+            program.libraries[library].is_needed = true;
+        }
+    }
+    need_unlisted_dependencies(program);
+}
+
+fn need_unlisted_dependencies(program: &mut Program) {
+    while let Some(library) = find_unlisted_dependency(program) {
+        program.libraries[library].is_needed = true;
+    }
 }
 
 /// A library that a needed one uses, though nothing would load it.

@@ -114,8 +114,7 @@ impl Loader<'_> {
             let ids = carrier.definitions.iter().filter_map(|&(name, _)| carrier.winner(program, name));
             winners.extend(ids.map(|id| (id, carrier.file)));
         }
-        // The linker itself looks for some names with an underscore, such as `_init`.
-        let is_needed = |&id: &SymbolId| used.contains(&id) || program.symbols[id].name.starts_with(b"_");
+        let is_needed = |&id: &SymbolId| used.contains(&id) || is_toolchain_name(program.symbols[id].name);
         let request = Request {
             members: group.iter().map(|carrier| carrier.member(program)).collect(),
             needed: winners.iter().map(|&(id, _)| id).filter(is_needed).map(|id| program.symbols[id].name).collect(),
@@ -129,6 +128,7 @@ impl Loader<'_> {
             }
         };
 
+        program.is_optimized = true;
         self.objects.withdraw(program, &files);
         for &(id, _) in &winners {
             let Symbol { name, traits, visibility, .. } = program.symbols[id];
@@ -162,6 +162,11 @@ impl Loader<'_> {
         used.extend(named.filter_map(|name| program.symbols.find(name)));
         used
     }
+}
+
+/// Whether the linker itself, or code that is yet to be generated, may look for a symbol of this name.
+fn is_toolchain_name(name: Name) -> bool {
+    matches!(name, [b'_', b'_' | b'A'..=b'Z', ..] | b"_init" | b"_fini" | b"_start" | b"_mcount")
 }
 
 /// What the script singles out.

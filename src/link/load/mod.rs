@@ -37,6 +37,7 @@ use crate::object::{Binding, Object, Place, Section, SymbolId, archive, elf};
 use crate::target::Arch;
 use archives::OpenArchive;
 use define::{check_required_symbols, define_symbols};
+pub(super) use libraries::drop_unused_libraries;
 use libraries::{add_shared_library, bind_to_libraries, find_indirect_libraries};
 use lto::Carrier;
 use objects::{Objects, leak};

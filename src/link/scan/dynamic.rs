@@ -6,6 +6,7 @@ use super::hash::{HashedSymbol, gnu_hash_table, sort_by_bucket, sysv_hash_table}
 use super::versions::{write_version_definitions, write_version_needs};
 use crate::link::arch::Architecture;
 use crate::link::library::gnu_hash;
+use crate::link::load::drop_unused_libraries;
 use crate::link::resolve::version::Version;
 use crate::link::symbol::{NULL, Traits};
 use crate::link::{Filtee, Name, Program, Synthetic};
@@ -36,6 +37,9 @@ impl Dynamic {
     pub(super) fn new(program: &mut Program, versions: &[Version]) -> Self {
         let class = program.arch.machine().class;
         let ids = choose_and_hash_symbols(program);
+        if program.is_optimized {
+            drop_unused_libraries(program, &ids);
+        }
         let mut strings = StringTable::default();
         let string_entries = string_entries(program, &mut strings);
         let mut symbols = Vec::with_capacity(ids.len());
