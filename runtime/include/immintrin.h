@@ -1,8 +1,9 @@
-/* All of Intel's intrinsics that tc has. There are none for AVX-512. */
+/* All of Intel's intrinsics that tc has. */
 #ifndef _IMMINTRIN_H_INCLUDED
 #define _IMMINTRIN_H_INCLUDED
 
 #include <avx2intrin.h>
+#include <avx512intrin.h>
 #include <vaesintrin.h>
 #include <x86gprintrin.h>
 

@@ -4,7 +4,7 @@
    manual gives. One with an immediate operand is a macro, so that it works without optimisation. Only those that
    touch memory in ways of their own are `asm`.
 
-   In these macros, `mm` is _mm or _mm256, and `bits` is 128 or 256. */
+   In these macros, `mm` is _mm or _mm256, and `bits` is 128 or 256. AVX-512 takes only its types from here. */
 #ifndef _SSE_FORMS_H
 #define _SSE_FORMS_H
 

@@ -43,8 +43,8 @@ pub enum Target {
 #[derive(PartialEq, Eq)]
 pub enum Constant {
     Bits(u128, Type),
-    /// Of a `V256`.
-    Halves([u128; 2]),
+    /// A `V256` or `V512`, in parts of 16 bytes.
+    Wide(Vec<u128>),
     JumpTable(Vec<Label>),
 }
 

@@ -323,6 +323,7 @@ impl Analysis {
             | Op::MulAdd(..)
             | Op::Intrinsic(_)
             | Op::Neon(_)
+            | Op::Avx512(_)
             | Op::Pair(..)
             | Op::High(_)
             | Op::WideningMul(..) => Timing::Never,

@@ -33,6 +33,7 @@ const HALF_SIZE: u8 = 2;
 /// The type that moves a part in a vector register.
 pub fn vector_type(part: Part) -> Type {
     match part.size {
+        64 => Type::V512,
         32 => Type::V256,
         16 => Type::V128,
         5.. => Type::F64,

@@ -237,7 +237,10 @@ where
                 Constant::Bits(bits, ty) => {
                     self.out.constant(&bits.to_le_bytes()[..ty.size() as usize], ty.size().next_power_of_two().into())
                 }
-                Constant::Halves(halves) => self.out.constant(halves.map(u128::to_le_bytes).as_flattened(), 32),
+                Constant::Wide(parts) => {
+                    let bytes: Vec<u8> = parts.iter().flat_map(|part| part.to_le_bytes()).collect();
+                    self.out.constant(&bytes, bytes.len() as u64)
+                }
                 Constant::JumpTable(targets) => {
                     self.out.jump_table(self.table_kind(), targets.iter().copied().map(label))
                 }

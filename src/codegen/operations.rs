@@ -11,8 +11,8 @@ use super::switch::Scrutinee;
 use crate::diag::Loc;
 use crate::ir::vector::VectorOp;
 use crate::ir::{
-    Access, AsmId, AtomicOp, BinaryOp, Call, Checked, Condition, Intrinsic, Neon, Op, Ordering, Sign, Type, UnaryOp,
-    Value,
+    Access, AsmId, AtomicOp, Avx512, BinaryOp, Call, Checked, Condition, Intrinsic, Neon, Op, Ordering, Sign, Type,
+    UnaryOp, Value,
 };
 
 pub const FORBIDDEN_BY_CALLER: &str =
@@ -54,6 +54,9 @@ pub trait Vectors {
     }
     fn intrinsic(&mut self, _: &Intrinsic, _: Type) -> VReg {
         unreachable!("only a target that has intrinsics gets one")
+    }
+    fn avx512(&mut self, _: &Avx512, _: Type) -> VReg {
+        unreachable!("only x86 gets 'Avx512'")
     }
     fn neon(&mut self, _: &Neon, _: Type) -> Place {
         unreachable!("only AArch64 gets 'Neon'")
@@ -161,6 +164,7 @@ where
             Op::Vector(lane, op) if self.has_lane_operation(ty, lane, op) => return self.vector(value, lane, op),
             Op::Vector(..) => return self.refuse(FORBIDDEN_BY_CALLER),
             Op::Intrinsic(ref intrinsic) => self.intrinsic(intrinsic, ty),
+            Op::Avx512(ref call) => self.avx512(call, ty),
             Op::Neon(ref instruction) => return self.neon(instruction, ty),
             Op::Unary(op, operand) if ty.is_integer() => self.integer_unary(op, operand, ty),
             Op::Compare(condition, left, right) => self.truth(condition, left, right),

@@ -292,7 +292,7 @@ fn scope_span(id: SlotId, slot: &Slot, analysis: &Analysis) -> Span {
 fn class_of(ty: Option<Type>, file: &RegisterFile) -> RegSet {
     match ty {
         Some(ty) if ty.is_integer() && ty.size() <= file.word_size => file.general,
-        Some(ty @ (Type::F32 | Type::F64 | Type::F128 | Type::V128 | Type::V256)) => file.class_for(ty),
+        Some(ty @ (Type::F32 | Type::F64 | Type::F128 | Type::V128 | Type::V256 | Type::V512)) => file.class_for(ty),
         _ => RegSet::EMPTY,
     }
 }

@@ -17,8 +17,8 @@ use crate::ir::vector::{Extremum, Reduction, VectorOp};
 use crate::ir::{self, BinaryOp, Condition, Ordering, Passing, SlotId, SymbolId, SymbolRef, UnaryOp};
 use crate::target::Features;
 use crate::target::intrinsics::IntrinsicId;
-use crate::target::neon;
 use crate::target::x86::Extensions;
+use crate::target::{avx512, neon};
 
 id_type!(pub ExprId => Expr);
 id_type!(pub StmtId => Stmt);
@@ -184,6 +184,7 @@ impl Body {
             | Elements { elements: list, .. }
             | Lanewise(self::Lanewise { operands: list, .. })
             | Neon(NeonCall { operands: list, .. })
+            | Avx512(Avx512Call { operands: list, .. })
             | Instruction(self::Instruction { operands: list, .. }) => self.list(list).collect(),
             Call(call) => {
                 let self::Call { callee, ref arguments, .. } = self.calls[call];
@@ -294,6 +295,7 @@ pub enum ExprKind {
     Lanewise(Lanewise),
     Instruction(Instruction),
     Neon(NeonCall),
+    Avx512(Avx512Call),
 
     Assign {
         target: ExprId,
@@ -371,6 +373,15 @@ pub struct NeonCall {
     pub intrinsic: neon::IntrinsicId,
     pub operands: List<ExprId>,
     /// Holds a result that is in vector registers.
+    pub slot: Option<SlotId>,
+}
+
+/// A call of an intrinsic of AVX-512.
+#[derive(Clone, Copy, Debug)]
+pub struct Avx512Call {
+    pub intrinsic: avx512::IntrinsicId,
+    pub operands: List<ExprId>,
+    /// Holds a result that is a vector.
     pub slot: Option<SlotId>,
 }
 

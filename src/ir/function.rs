@@ -263,14 +263,16 @@ impl Aggregate {
     /// More fields than this holds are better moved as a block.
     const LARGEST_IN_TRANSIT: u64 = 32;
 
-    /// Whether it is small, and no convention passes it in an x87 register. A vector of 32 bytes counts only in a
-    /// function that `has_wide_vectors`.
-    pub fn can_be_in_transit(&self, has_wide_vectors: bool) -> bool {
+    /// Whether it is small, and no convention passes it in an x87 register. A vector of more than 16 bytes counts
+    /// only in a function whose `widest` registers hold it.
+    pub fn can_be_in_transit(&self, widest: Type) -> bool {
         let is_wide_vector = self.size > 16 && (self.is_filled_by_vector || self.lanes.is_some());
-        let is_simple = if is_wide_vector { has_wide_vectors && self.is_filled_by_vector } else { self.align <= 16 };
-        (1..=Self::LARGEST_IN_TRANSIT).contains(&self.size)
-            && is_simple
-            && self.fields.iter().all(|field| !matches!(field.ty, Type::Void | Type::F16 | Type::F80))
+        let is_simple = if is_wide_vector {
+            self.size <= widest.size().into() && self.is_filled_by_vector
+        } else {
+            (1..=Self::LARGEST_IN_TRANSIT).contains(&self.size) && self.align <= 16
+        };
+        is_simple && self.fields.iter().all(|field| !matches!(field.ty, Type::Void | Type::F16 | Type::F80))
     }
 }
 
@@ -281,8 +283,8 @@ pub enum AggregateKind {
     Vector,
 }
 
-/// A scalar in an aggregate. A bit-field appears as one `I8` for each byte that it touches, a vector of 32
-/// bytes as a `V256`, and any other of 16 or more as one `V128`.
+/// A scalar in an aggregate. A bit-field appears as one `I8` for each byte that it touches, a vector of 32 or 64
+/// bytes as a `V256` or `V512`, and any other of 16 or more as one `V128`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Field {
     pub offset: u32,
@@ -462,6 +464,12 @@ pub struct AsmOperand {
 }
 
 impl AsmOperand {
+    /// One of a statement that the compiler makes for an intrinsic.
+    pub fn unnamed(constraint: &str, ty: Type, source: AsmSource, loc: Loc) -> Self {
+        let constraint = constraint.as_bytes().into();
+        Self { name: None, constraint, register: None, is_assigned: true, ty, source, segment: None, loc }
+    }
+
     pub fn memory(&self) -> Option<Address> {
         if let AsmSource::Memory(address) = self.source { Some(address) } else { None }
     }

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::vector::VectorOp;
 use super::{
-    AsmId, BlockId, CallId, Intrinsic, Neon, Passing, PhiId, Rule, Sign, SlotId, SwitchId, SymbolRef, Type, WideId,
+    AsmId, Avx512, BlockId, CallId, Intrinsic, Neon, Passing, PhiId, Rule, Sign, SlotId, SwitchId, SymbolRef, Type,
+    WideId,
 };
 use crate::diag::Loc;
 
@@ -25,7 +26,7 @@ const _: () = assert!(size_of::<Inst>() <= 40);
 pub enum Op {
     /// An `I32` (sign-extended) or `I64`, or the bits of an `F32` or `F64`.
     Const(i64),
-    /// The bits of an `I128`, `F80`, `F128` or `V128`, or those of both halves of a `V256`.
+    /// The bits of an `I128`, `F80`, `F128` or `V128`, or those of each 16 bytes of a longer vector.
     WideConst(WideId),
     /// The address as a value.
     Address(Address),
@@ -71,6 +72,7 @@ pub enum Op {
     MulAdd(Value, Value, Value),
     Intrinsic(Intrinsic),
     Neon(Neon),
+    Avx512(Avx512),
     /// Extends the low `from` part of an integer at least that wide to the result type.
     Extend {
         value: Value,

@@ -12,6 +12,7 @@
 //! narrow value is always held extended to `I32` as its C type is signed. Narrow arguments and return values leave
 //! a function so extended, and are never trusted to arrive so. Pointers are integers of the target's word size.
 
+mod avx512;
 pub mod bindings;
 mod boundary;
 mod check;
@@ -33,6 +34,7 @@ mod verify;
 
 use serde::{Deserialize, Serialize};
 
+pub use avx512::Avx512;
 pub use boundary::{Boundary, Role, Thunk, Wiping};
 pub use check::{Checks, Rule};
 pub use function::*;
@@ -64,6 +66,8 @@ pub enum Type {
     V128,
     /// A 32-byte vector, in functions that have registers for one.
     V256,
+    /// The same for 64 bytes.
+    V512,
 }
 
 impl Type {
@@ -78,6 +82,7 @@ impl Type {
             Self::F80 => 10,
             Self::I128 | Self::F128 | Self::V128 => 16,
             Self::V256 => 32,
+            Self::V512 => 64,
         }
     }
 
@@ -95,7 +100,17 @@ impl Type {
     }
 
     pub fn is_vector(self) -> bool {
-        matches!(self, Self::V128 | Self::V256)
+        matches!(self, Self::V128 | Self::V256 | Self::V512)
+    }
+
+    /// The vector type of `size` bytes.
+    pub fn vector(size: u64) -> Option<Self> {
+        [Self::V128, Self::V256, Self::V512].into_iter().find(|ty| u64::from(ty.size()) == size)
+    }
+
+    /// The type of each half of a `V256` or `V512`.
+    pub fn half(self) -> Self {
+        Self::vector(u64::from(self.size()) / 2).expect("it is longer than a `V128`")
     }
 
     /// The type of the value that holds this type once it is loaded.

@@ -86,6 +86,11 @@ macro_rules! direct_operands {
                     $visit(operand);
                 }
             }
+            Op::Avx512(operands) => {
+                for operand in operands {
+                    $visit(operand);
+                }
+            }
             Op::Intrinsic(operands) => {
                 for operand in operands {
                     $visit(operand);

@@ -98,6 +98,12 @@ impl Verifier<'_> {
             Op::MulAdd(left, right, addend) => ty.is_float() && is(left, ty) && is(right, ty) && is(addend, ty),
             // Selection checks the operands against the instruction's form.
             Op::Neon(_) => matches!(ty, Type::I32 | Type::I64 | Type::F32 | Type::F64 | Type::V128),
+            Op::Avx512(call) => {
+                let intrinsic = call.id.get();
+                let type_of = |operand| Type::of_operand(operand, self.word);
+                let mut operands = call.operands().iter().zip(intrinsic.operands());
+                ty == type_of(intrinsic.result) && operands.all(|(&value, operand)| is(value, type_of(operand)))
+            }
             Op::Intrinsic(intrinsic) => {
                 let family = intrinsic.id.family();
                 let type_of = |shape| Type::of_shape(shape, intrinsic.is_wide);

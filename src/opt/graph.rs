@@ -128,6 +128,7 @@ impl Op {
                 | MulAdd(..)
                 | Intrinsic(_)
                 | Neon(_)
+                | Avx512(_)
         )
     }
 
@@ -138,6 +139,7 @@ impl Op {
         let is_on_integers = match *self {
             Op::Vector(lane, op) => !op.may_raise(lane),
             Op::Neon(instruction) => !instruction.mnemonic.is_floating(),
+            Op::Avx512(call) => !call.id.get().is_floating,
             Op::Intrinsic(intrinsic) => intrinsic.id.family().effect == Effect::Pure,
             _ => ty.is_integer(),
         };

@@ -1,6 +1,7 @@
 //! The machines and systems that tc builds for.
 
 pub mod aarch64;
+pub mod avx512;
 pub mod data_model;
 pub mod dialect;
 mod features;

@@ -58,12 +58,23 @@ bitflags::bitflags! {
         const GFNI = 1 << 46;
         const VAES = 1 << 47;
         const VPCLMULQDQ = 1 << 48;
+        const AVX512F = 1 << 49;
+        const AVX512CD = 1 << 50;
+        const AVX512DQ = 1 << 51;
+        const AVX512BW = 1 << 52;
+        const AVX512VL = 1 << 53;
+        const AVX512IFMA = 1 << 54;
+        const AVX512VBMI = 1 << 55;
+        const AVX512VBMI2 = 1 << 56;
+        const AVX512VNNI = 1 << 57;
+        const AVX512BITALG = 1 << 58;
+        const AVX512VPOPCNTDQ = 1 << 59;
     }
 }
 
 /// Each extension with one that it builds on. Those that tc has no intrinsics for are here too, since a function that
 /// may use one may use what is below it.
-const FOUNDATIONS: [(&str, &str); 24] = [
+const FOUNDATIONS: [(&str, &str); 41] = [
     ("sse2", "sse"),
     ("sse3", "sse2"),
     ("ssse3", "sse3"),
@@ -85,7 +96,24 @@ const FOUNDATIONS: [(&str, &str); 24] = [
     ("fma4", "avx"),
     ("xop", "avx"),
     ("avxvnni", "avx2"),
-    ("avx512", "avx2"),
+    ("avx512f", "avx2"),
+    ("avx512cd", "avx512f"),
+    ("avx512dq", "avx512f"),
+    ("avx512bw", "avx512f"),
+    ("avx512vl", "avx512f"),
+    ("avx512ifma", "avx512f"),
+    ("avx512vbmi", "avx512bw"),
+    ("avx512vbmi2", "avx512f"),
+    ("avx512vnni", "avx512f"),
+    ("avx512bitalg", "avx512f"),
+    ("avx512vpopcntdq", "avx512f"),
+    ("avx512bf16", "avx512bw"),
+    ("avx512fp16", "avx512bw"),
+    ("avx512vp2intersect", "avx512dq"),
+    ("avx512er", "avx512f"),
+    ("avx512pf", "avx512f"),
+    ("avx5124fmaps", "avx512f"),
+    ("avx5124vnniw", "avx512f"),
     ("abm", "lzcnt"),
     ("abm", "popcnt"),
 ];
@@ -109,6 +137,8 @@ impl Extensions {
         Self::GFNI,
         Self::VAES,
         Self::VPCLMULQDQ,
+        COMMON_AVX512,
+        LATER_AVX512,
     ]));
     /// These come with SSE4.2, unless they are turned off.
     const COUNTING: Self = Self::POPCNT.union(Self::CRC32);
@@ -134,7 +164,6 @@ impl Extensions {
 
     /// The extension with this name, and all that it builds on.
     fn brought_by(name: &str) -> Self {
-        let name = if name.starts_with("avx512") { "avx512" } else { name };
         let foundations = FOUNDATIONS.iter().filter(|row| row.0 == name).map(|row| Self::brought_by(row.1));
         foundations.chain(Self::named(name)).collect()
     }
@@ -224,7 +253,8 @@ pub enum Generation {
 /// As in flags.
 pub const NAMES: &str = "\
     sse sse2 sse3 ssse3 sse4 sse4.1 sse4.2 popcnt crc32 aes pclmul sha avx avx2 fma bmi bmi2 lzcnt adx rdrnd rdseed \
-    f16c gfni vaes vpclmulqdq abm fxsr sahf xsave xsaveopt xsavec xsaves fsgsbase movbe prfchw clflushopt clwb clzero \
+    f16c gfni vaes vpclmulqdq avx512f avx512cd avx512dq avx512bw avx512vl avx512ifma avx512vbmi avx512vbmi2 avx512vnni \
+    avx512bitalg avx512vpopcntdq abm fxsr sahf xsave xsaveopt xsavec xsaves fsgsbase movbe prfchw clflushopt clwb clzero \
     cldemote rdpid rtm tsxldtrk pku mwaitx waitpkg serialize movdiri movdir64b enqcmd wbnoinvd ptwrite shstk uintr";
 
 /// What flags such as `-mssse3` and `-mno-popcnt` have said. They outrank `-march`, whatever their order.
@@ -346,8 +376,10 @@ const LEVEL_3: Processor = NEHALEM.with_avx().with(&[E::AVX2, E::FMA, E::BIT_MAN
 const HASWELL: Processor = LEVEL_3.with(&[IVY_BRIDGE.extensions]);
 const BROADWELL: Processor = HASWELL.with(&[E::ADX, E::RDSEED, E::PRFCHW]);
 const SKYLAKE: Processor = BROADWELL.with(&[E::AES, E::CLFLUSHOPT, EVERY_XSAVE]);
-const CANNON_LAKE: Processor = SKYLAKE.with_avx512().with(&[E::SHA, E::PKU]);
-const ICE_LAKE: Processor = CANNON_LAKE.with(&[E::GFNI, E::RDPID, WIDE_CRYPTOGRAPHY]);
+const SKYLAKE_SERVER: Processor = SKYLAKE.with_avx512(COMMON_AVX512).with(&[E::CLWB, E::PKU]);
+const XEON_PHI: Processor = BROADWELL.with_avx512(E::AVX512F.union(E::AVX512CD));
+const CANNON_LAKE: Processor = SKYLAKE.with_avx512(COMMON_AVX512).with(&[E::SHA, E::PKU, E::AVX512IFMA, E::AVX512VBMI]);
+const ICE_LAKE: Processor = CANNON_LAKE.with(&[E::GFNI, E::RDPID, WIDE_CRYPTOGRAPHY, LATER_AVX512]);
 const ALDER_LAKE: Processor = SKYLAKE.with(&[TREMONT.extensions, E::PKU, E::SERIALIZE, WIDE_CRYPTOGRAPHY]);
 const AMD_10: Processor = NOCONA.with(&[E::POPCNT, E::LZCNT, E::PRFCHW]);
 const BULLDOZER: Processor = WESTMERE.with_avx().with(&[E::AES, E::LZCNT, E::PRFCHW]);
@@ -355,6 +387,9 @@ const PILEDRIVER: Processor = BULLDOZER.with(&[E::BMI, E::FMA, E::F16C]);
 const ZEN: Processor = SKYLAKE.with(&[E::SHA, E::CLZERO, E::MWAITX]);
 const ZEN_2: Processor = ZEN.with(&[E::CLWB, E::RDPID, E::WBNOINVD]);
 
+const COMMON_AVX512: Extensions = E::union_of(&[E::AVX512F, E::AVX512CD, E::AVX512DQ, E::AVX512BW, E::AVX512VL]);
+const LATER_AVX512: Extensions =
+    E::union_of(&[E::AVX512IFMA, E::AVX512VBMI, E::AVX512VBMI2, E::AVX512VNNI, E::AVX512BITALG, E::AVX512VPOPCNTDQ]);
 const EVERY_XSAVE: Extensions = E::union_of(&[E::XSAVE, E::XSAVEOPT, E::XSAVEC, E::XSAVES]);
 const DIRECT_STORES: Extensions = E::MOVDIRI.union(E::MOVDIR64B);
 const WIDE_CRYPTOGRAPHY: Extensions = E::VAES.union(E::VPCLMULQDQ);
@@ -366,7 +401,7 @@ const WITH_64_BITS: &[(&str, Processor)] = &[
     ("nano-3000 nano-x2 eden-x4 nano-x4", CORE_2.with(&[E::SSE4_1])),
     ("nehalem corei7 x86-64-v2", NEHALEM),
     ("x86-64-v3", LEVEL_3),
-    ("x86-64-v4", LEVEL_3.with_avx512()),
+    ("x86-64-v4", LEVEL_3.with_avx512(COMMON_AVX512)),
     ("westmere", WESTMERE),
     ("bonnell atom", CORE_2.with(&[E::MOVBE])),
     ("silvermont slm", SILVERMONT),
@@ -377,15 +412,20 @@ const WITH_64_BITS: &[(&str, Processor)] = &[
     ("ivybridge core-avx-i", IVY_BRIDGE),
     ("haswell core-avx2", HASWELL),
     ("broadwell", BROADWELL),
-    ("knl knm", BROADWELL.with_avx512()),
+    ("knl", XEON_PHI),
+    ("knm", XEON_PHI.with(&[E::AVX512VPOPCNTDQ])),
     ("skylake", SKYLAKE),
-    ("skylake-avx512 cascadelake cooperlake", SKYLAKE.with_avx512().with(&[E::CLWB, E::PKU])),
+    ("skylake-avx512", SKYLAKE_SERVER),
+    ("cascadelake cooperlake", SKYLAKE_SERVER.with(&[E::AVX512VNNI])),
     ("cannonlake", CANNON_LAKE),
     ("icelake-client rocketlake", ICE_LAKE),
     ("icelake-server", ICE_LAKE.with(&[E::CLWB, E::WBNOINVD])),
     ("tigerlake", ICE_LAKE.with(&[E::CLWB, DIRECT_STORES])),
     ("alderlake", ALDER_LAKE),
-    ("sapphirerapids", ALDER_LAKE.with_avx512().with(&[E::ENQCMD, E::TSXLDTRK, E::UINTR, E::WBNOINVD])),
+    (
+        "sapphirerapids",
+        ALDER_LAKE.with_avx512(COMMON_AVX512).with(&[LATER_AVX512, E::ENQCMD, E::TSXLDTRK, E::UINTR, E::WBNOINVD]),
+    ),
     ("amdfam10 barcelona", AMD_10),
     ("btver1", AMD_10.with(&[E::SSSE3, E::XSAVE])),
     ("btver2", BULLDOZER.with(&[E::BMI, E::F16C, E::MOVBE, E::XSAVEOPT])),
@@ -425,8 +465,8 @@ impl Processor {
         Self { registers: VectorRegisters::UP_TO_YMM, ..self.with(&[Extensions::AVX, Extensions::XSAVE]) }
     }
 
-    const fn with_avx512(self) -> Self {
-        Self { registers: VectorRegisters::all(), ..self }
+    const fn with_avx512(self, parts: Extensions) -> Self {
+        Self { registers: VectorRegisters::all(), ..self.with(&[parts]) }
     }
 
     #[cfg(target_arch = "x86_64")]
@@ -453,6 +493,17 @@ impl Processor {
             (Extensions::GFNI, is_x86_feature_detected!("gfni")),
             (Extensions::VAES, is_x86_feature_detected!("vaes")),
             (Extensions::VPCLMULQDQ, is_x86_feature_detected!("vpclmulqdq")),
+            (Extensions::AVX512F, is_x86_feature_detected!("avx512f")),
+            (Extensions::AVX512CD, is_x86_feature_detected!("avx512cd")),
+            (Extensions::AVX512DQ, is_x86_feature_detected!("avx512dq")),
+            (Extensions::AVX512BW, is_x86_feature_detected!("avx512bw")),
+            (Extensions::AVX512VL, is_x86_feature_detected!("avx512vl")),
+            (Extensions::AVX512IFMA, is_x86_feature_detected!("avx512ifma")),
+            (Extensions::AVX512VBMI, is_x86_feature_detected!("avx512vbmi")),
+            (Extensions::AVX512VBMI2, is_x86_feature_detected!("avx512vbmi2")),
+            (Extensions::AVX512VNNI, is_x86_feature_detected!("avx512vnni")),
+            (Extensions::AVX512BITALG, is_x86_feature_detected!("avx512bitalg")),
+            (Extensions::AVX512VPOPCNTDQ, is_x86_feature_detected!("avx512vpopcntdq")),
             (Extensions::MOVBE, is_x86_feature_detected!("movbe")),
             (Extensions::RTM, is_x86_feature_detected!("rtm")),
             (Extensions::XSAVE, is_x86_feature_detected!("xsave")),

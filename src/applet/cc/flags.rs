@@ -304,7 +304,6 @@ pub const TABLE: Table<Settings> = Table {
         flag("-mno-cx16", "", |s, _| set(&mut s.compiling.swaps_pairs, false).and(s.require(FlagGroups::X86))),
         flag("-mmmx", "", |s, _| s.choose_vector_registers("mmx")),
         flag("-mno-mmx", "", |s, _| s.choose_vector_registers("no-mmx")),
-        flag("-mno-avx512f", "", |s, _| s.choose_vector_registers("no-avx512f")),
         flag("-mgeneral-regs-only", "use neither SSE nor the x87, and on AArch64 no floating point", |s, _| {
             s.compiling.x86.choose_registers("no-mmx");
             s.compiling.x86.apply("no-sse");
@@ -432,7 +431,8 @@ pub const TABLE: Table<Settings> = Table {
         for_aarch64("-mno-outline-atomics -mno-fix-cortex-a53-835769 -mtls-dialect=desc"),
         for_riscv("-mno-save-restore -mdiv -mfdiv -mriscv-attribute"),
         // It never uses these extensions.
-        for_x86("-mno-3dnow -mno-sse4a -mno-avx512*"),
+        for_x86("-mno-3dnow -mno-sse4a -mno-avx512er -mno-avx512pf -mno-avx5124* -mno-avx512bf16 -mno-avx512fp16"),
+        for_x86("-mno-avx512vp2intersect"),
         // These choose among sequences that do the same, and differ only in speed or size.
         for_x86("-maccumulate-outgoing-args -mno-accumulate-outgoing-args -mpush-args -mno-push-args"),
         for_x86("-mprefer-vector-width=* -mprefer-avx128 -mmove-max=* -mstore-max=* -mbranch-cost=* -mstv -mno-stv -m8bit-idiv"),

@@ -26,7 +26,7 @@ use super::stream::{Fill, GapKind, Position, Resolver, Stream};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::isa::x86::Syntax;
-use crate::isa::x86::{Branch, Condition, Instruction, Memo, Mode, Op, Operand, Prefixes};
+use crate::isa::x86::{Branch, Condition, Decorations, Instruction, Memo, Mode, Op, Operand, Prefixes};
 use crate::isa::{Buffer, Field, Label, Modifier, Ref, UnitSymbol, Value};
 use crate::target::Target;
 
@@ -180,6 +180,18 @@ impl Code {
             Sink::Object if prefixes.is_empty() => self.memo.encode(op, operands, &mut self.stream.buffer),
             Sink::Object => instruction().encode(&mut self.stream.buffer),
             Sink::Text => listing::write_instruction(&instruction(), self.syntax, &self.names, &mut self.text),
+        };
+        if let Err(mismatch) = outcome {
+            panic!("cannot encode {op:?} {operands:?}: {mismatch}");
+        }
+    }
+
+    /// An instruction of AVX-512, which may have a mask or a rounding mode.
+    pub fn decorated(&mut self, decorations: Decorations, op: Op, operands: &[Operand]) {
+        let instruction = Instruction { decorations, ..Instruction::new(self.mode, op, operands) };
+        let outcome = match self.sink {
+            Sink::Object => instruction.encode(&mut self.stream.buffer),
+            Sink::Text => listing::write_instruction(&instruction, self.syntax, &self.names, &mut self.text),
         };
         if let Err(mismatch) = outcome {
             panic!("cannot encode {op:?} {operands:?}: {mismatch}");

@@ -5,7 +5,7 @@ use crate::asm;
 use crate::codegen::address::{Addressing, Memory};
 use crate::codegen::emit::unit_symbol;
 use crate::codegen::memory::{FULLY_ALIGNED, Moves};
-use crate::codegen::mir::{Flow, Kind, Label, RegSet, Role, VReg};
+use crate::codegen::mir::{Flow, Kind, Label, RegSet, Role, VReg, Width};
 use crate::codegen::select::{Place, Selector, Words};
 use crate::diag::Loc;
 use crate::ir::{AsmId, AsmOperand, AsmSource, Sign, Type, Value};
@@ -192,7 +192,9 @@ where
                 let unshared = if plan.is_early { Role::EarlyDef } else { Role::Def };
                 let role = if demand.input.is_some() { Role::TiedDef(demand.position) } else { unshared };
                 demand.position = self.code.next_operand();
-                demand.output = Some(self.code.write(role, demand.allowed, self.registers.full_width(demand.allowed)));
+                // A copy of all of a `zmm` register is slower, and only an operand of that size needs it.
+                let width = self.registers.full_width(demand.allowed).min(Width::holding(plan.ty.size().max(32)));
+                demand.output = Some(self.code.write(role, demand.allowed, width));
             }
             if !demand.is_high {
                 plan.shown = Some(Shown::Register(demand.position, self.carrier(demand.allowed, plan.ty).0));

@@ -219,7 +219,7 @@ impl<M: Machine> Merger<'_, M> {
 
     fn have_same_operands(&self, a: &Inst<M::Op>, b: &Inst<M::Op>) -> bool {
         // Whether x86 clears the upper halves of its vector registers before a call depends on the widths.
-        let is_wide = |operand: &Operand| operand.role == Role::Use && self.code.width(operand.vreg) == Width::Bytes32;
+        let is_wide = |operand: &Operand| operand.role == Role::Use && self.code.width(operand.vreg) >= Width::Bytes32;
         let essence = |operand: &Operand| (operand.reg, operand.role, is_wide(operand));
         let registers = |inst| self.code.operands_of(inst).iter().map(essence);
         registers(a).eq(registers(b))

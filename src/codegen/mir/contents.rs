@@ -10,7 +10,7 @@ use super::{
 use crate::id::Id;
 
 /// Stands for all of a register.
-const WHOLE: Width = Width::Bytes32;
+const WHOLE: Width = Width::Bytes64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Location {

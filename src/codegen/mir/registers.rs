@@ -131,10 +131,11 @@ pub enum Width {
     Bytes8 = 8,
     Bytes16 = 16,
     Bytes32 = 32,
+    Bytes64 = 64,
 }
 
 impl Width {
-    pub const COUNT: usize = 4;
+    pub const COUNT: usize = 5;
 
     /// The narrowest that has room for so many bytes.
     #[inline]
@@ -143,7 +144,8 @@ impl Width {
             ..=4 => Self::Bytes4,
             5..=8 => Self::Bytes8,
             9..=16 => Self::Bytes16,
-            17.. => Self::Bytes32,
+            17..=32 => Self::Bytes32,
+            33.. => Self::Bytes64,
         }
     }
 

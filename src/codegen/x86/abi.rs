@@ -188,7 +188,7 @@ impl<'a> Assigner<'a> {
         }
     }
 
-    /// The size of a value that goes in a `ymm` register, or on i386 in an `xmm` register.
+    /// The size of a value that goes in a `ymm` or `zmm` register, or on i386 in an `xmm` register.
     #[inline]
     fn fills_vector_register(&mut self, passing: Passing) -> Option<u64> {
         let Passing::Aggregate(id) = passing else { return None };
@@ -205,7 +205,7 @@ impl<'a> Assigner<'a> {
             return None;
         }
         self.registers_used |= wanted;
-        wanted.intersects(VectorRegisters::XMM | VectorRegisters::YMM).then_some(aggregate.size)
+        (wanted != VectorRegisters::MMX).then_some(aggregate.size)
     }
 
     fn next_64(&mut self, passing: Passing) -> Location {
@@ -403,7 +403,7 @@ impl Class {
             Type::I128 => [Self::Integer; 2],
             Type::F16 | Type::F32 | Type::F64 => [Self::Sse, Self::None],
             Type::F80 => [Self::X87, Self::X87Up],
-            Type::F128 | Type::V128 | Type::V256 => [Self::Sse, Self::SseUp],
+            Type::F128 | Type::V128 | Type::V256 | Type::V512 => [Self::Sse, Self::SseUp],
         }
     }
 }

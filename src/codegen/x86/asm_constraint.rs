@@ -14,6 +14,8 @@ pub enum Special {
     /// This far from the top of the x87's stack.
     X87(u8),
     Flag(Condition),
+    /// One of AVX-512's mask registers, or any.
+    Mask(Option<u8>),
 }
 
 /// Stands for any depth, and sorts after the others.
@@ -62,7 +64,13 @@ impl Dialect for X86 {
             b'D' => allowed.registers |= DI,
             b'A' => allowed.registers |= RegSet::of(&[AX, DX]),
             b'x' | b'v' => allowed.registers |= file.vector,
-            b'Y' if more.next() == Some(b'z') => allowed.registers |= file.vector & xmm(0),
+            b'k' if file.vector_size == Type::V512.size() => allowed.special = Some(Special::Mask(None)),
+            b'k' => {}
+            b'Y' => match more.next()? {
+                b'z' => allowed.registers |= file.vector & xmm(0),
+                b'k' => Self::allow(b'k', more, file, allowed)?,
+                _ => return None,
+            },
             b't' => allowed.special = Some(Special::X87(0)),
             b'u' => allowed.special = Some(Special::X87(1)),
             b'f' => allowed.special = Some(Special::X87(ANY_DEPTH)),
@@ -81,7 +89,9 @@ impl Dialect for X86 {
             ("flags" | "fpsr" | "fpcr" | "dirflag" | "redzone", _) | (_, Some(16..32)) => return Some(Named::Unused),
             (_, Some(number @ ..16)) => return Some(Named::Register(xmm(number))),
             ("st", _) => return Some(Named::Special(Special::X87(0))),
-            _ if number_after("k").is_some() => return Some(Named::Unused),
+            _ if let Some(number @ ..8) = number_after("k") => {
+                return Some(Named::Special(Special::Mask(Some(number))));
+            }
             _ => {}
         }
         let reg = x86::Reg::all().find(|reg| reg.to_string() == name)?;
@@ -103,8 +113,9 @@ impl Dialect for X86 {
             20..28 => Named::Register(xmm(number - 20)),
             36..44 => Named::Register(Reg(R8.0 + number - 36)),
             44..52 => Named::Register(xmm(8 + number - 44)),
-            // The flags, and the registers of MMX and AVX-512.
-            17 | 18 | 28..36 | 52..76 => Named::Unused,
+            68..76 => Named::Special(Special::Mask(Some(number - 68))),
+            // The flags, the registers of MMX, and `xmm16` to `xmm31`.
+            17 | 18 | 28..36 | 52..68 => Named::Unused,
             _ => return None,
         })
     }
@@ -113,8 +124,11 @@ impl Dialect for X86 {
         name.strip_prefix(b"cc").and_then(Condition::from_name).map(Special::Flag)
     }
 
-    fn holds(_: Special, ty: Type) -> bool {
-        matches!(ty, Type::F32 | Type::F64 | Type::F80)
+    fn holds(place: Special, ty: Type) -> bool {
+        match place {
+            Special::Mask(_) => ty.is_integer() && ty.size() <= 8,
+            _ => matches!(ty, Type::F32 | Type::F64 | Type::F80),
+        }
     }
 
     fn narrow(registers: RegSet, ty: Type, word: Option<usize>, file: &RegisterFile) -> RegSet {

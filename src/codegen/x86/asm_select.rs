@@ -1,16 +1,20 @@
-//! The operands of an `asm` statement that are on the x87's stack or in the flags.
+//! The operands of an `asm` statement that are on the x87's stack, in the flags or in mask registers.
 
 use super::asm_constraint::Special;
 use super::condition::Flags;
 use super::instruction::Arg::Mem;
 use super::instruction::{Instruction, size_of};
-use super::{Selector, X86};
+use super::{Selector, X86, masks};
 use crate::codegen::inline_asm::{Choice, Dialect, Named, Plan, Shown};
 use crate::codegen::operations::Statements;
 use crate::codegen::select::Place;
 use crate::diag::Loc;
 use crate::ir::{AsmId, InlineAsm};
 use crate::isa::x86::Op::Fld;
+use crate::target::x86::Extensions;
+
+/// As a [`Shown::Special`], the number of `k0`. The x87's registers come before it.
+pub const FIRST_MASK: u8 = 8;
 
 /// The operands on the x87's stack with the depths that they ask for, from the top down.
 fn stacked(plans: &mut [Plan<Special>]) -> Vec<(u8, &mut Plan<Special>)> {
@@ -27,10 +31,16 @@ impl Statements for Selector<'_> {
     fn inline_asm(&mut self, id: AsmId, loc: Loc) {
         let Some(mut prepared) = self.prepare_asm(id, loc) else { return };
         let left_on_x87 = self.push_x87_inputs(&mut prepared.plans, &self.function.asms[id], loc);
+        self.fill_mask_inputs(&mut prepared.plans, &self.function.asms[id], loc);
         self.push_asm(&mut prepared, Instruction::Asm);
         for (index, plan) in prepared.plans.iter().enumerate() {
             if let Choice::Special(Special::Flag(condition)) = plan.choice {
                 self.tables.asm_outputs[index] = Place::Register(self.read_flags(Flags::When(condition)));
+            }
+        }
+        for (index, plan) in prepared.plans.iter().enumerate().filter(|(_, plan)| plan.is_output) {
+            if let Some(Shown::Special(number @ FIRST_MASK..)) = plan.shown {
+                self.tables.asm_outputs[index] = self.mask_output(number - FIRST_MASK, plan.ty);
             }
         }
         for (_, plan) in stacked(&mut prepared.plans).into_iter().filter(|(_, plan)| plan.is_output) {
@@ -43,6 +53,37 @@ impl Statements for Selector<'_> {
 }
 
 impl Selector<'_> {
+    /// Gives each operand a mask register of its own. The statement may overwrite any of the others.
+    fn fill_mask_inputs(&mut self, plans: &mut [Plan<Special>], asm: &InlineAsm, loc: Loc) {
+        let is_mask = |plan: &&mut Plan<Special>| matches!(plan.choice, Choice::Special(Special::Mask(_)));
+        let named: Vec<_> = plans.iter_mut().filter(is_mask).map(|plan| plan.choice).collect();
+        let mut free = masks::USABLE.filter(|&number| {
+            let place = Special::Mask(Some(number));
+            !named.contains(&Choice::Special(place))
+                && !asm.clobbers.iter().any(|name| X86::named(name) == Some(Named::Special(place)))
+        });
+        let mut inputs = Vec::new();
+        for plan in plans {
+            let Choice::Special(Special::Mask(wanted)) = plan.choice else { continue };
+            let size = plan.ty.size() as u8;
+            let is_possible = X86::holds(Special::Mask(wanted), plan.ty)
+                && self.has(if size > 2 { Extensions::AVX512BW } else { Extensions::AVX512F });
+            let number = wanted.or_else(|| free.next());
+            if !is_possible {
+                self.refuse_at(loc, "a mask register holds 16 bits with '-mavx512f', and up to 64 with '-mavx512bw'");
+            } else if let Some(number) = number {
+                plan.shown = Some(Shown::Special(FIRST_MASK + number));
+                inputs.extend(plan.input.map(|value| (number, self.mask(value, size))));
+            } else {
+                self.refuse_at(loc, "this 'asm' needs more mask registers than are free");
+            }
+        }
+        for (number, mask) in inputs {
+            self.fill_mask_register(number, mask);
+        }
+        self.machine.masks = Default::default();
+    }
+
     /// Gives how many of them the statement leaves on the stack: it pops those that are outputs or clobbered.
     fn push_x87_inputs(&mut self, plans: &mut [Plan<Special>], asm: &InlineAsm, loc: Loc) -> usize {
         let is_clobbered =

@@ -1,6 +1,7 @@
 //! Writes the operands of an `asm` statement (GCC manual, "x86 Operand Modifiers").
 
 use super::Emitter;
+use super::asm_select::FIRST_MASK;
 use super::instruction::{register_size, size_of};
 use super::registers::physical;
 use crate::codegen::inline_asm::{Shown, Spelling};
@@ -31,6 +32,7 @@ impl Spelling for Emitter<'_> {
             Shown::Dedicated(reg, ty) => physical(reg, size_of(ty).min(word)).into(),
             Shown::Memory(memory, ty) => self.memory(&memory, registers).sized(size_of(ty)).into(),
             Shown::Constant(value) => value.into(),
+            Shown::Special(number @ FIRST_MASK..) => Reg::new(Class::Mask, number - FIRST_MASK).into(),
             Shown::Special(number) => Reg::st(number).into(),
         };
         let operand = match (modifier, operand) {
@@ -67,7 +69,7 @@ impl Spelling for Emitter<'_> {
             (None | Some(b'P' | b'p'), _) => operand,
             (Some(letter), Operand::Reg(reg)) => resized(reg, letter, word)?.into(),
             (Some(letter), Operand::Mem(mem)) if let Some(size) = size_named(letter, word) => mem.sized(size).into(),
-            (Some(b'b' | b'h' | b'w' | b'k' | b'q' | b'x' | b't' | b'c' | b'a'), _) => operand,
+            (Some(b'b' | b'h' | b'w' | b'k' | b'q' | b'x' | b't' | b'g' | b'c' | b'a'), _) => operand,
             _ => return None,
         };
         out.write_operand(&operand, syntax, text);
@@ -88,6 +90,7 @@ fn size_named(modifier: u8, word: Size) -> Option<Size> {
         b'q' => word,
         b'x' => Size::Xmmword,
         b't' => Size::Ymmword,
+        b'g' => Size::Zmmword,
         _ => return None,
     })
 }
@@ -95,9 +98,10 @@ fn size_named(modifier: u8, word: Size) -> Option<Size> {
 /// The part of a register that a modifier asks for.
 fn resized(reg: Reg, modifier: u8, word: Size) -> Option<Reg> {
     Some(match (modifier, reg.class) {
-        (b't', Class::Xmm) => Reg::new(Class::Ymm, reg.number),
-        (b'x', Class::Ymm) => Reg::xmm(reg.number),
-        (_, Class::Xmm | Class::Ymm | Class::Float) => reg,
+        (b'x', _) if reg.is_vector() => Reg::xmm(reg.number),
+        (b't', _) if reg.is_vector() => Reg::new(Class::Ymm, reg.number),
+        (b'g', _) if reg.is_vector() => Reg::new(Class::Zmm, reg.number),
+        (_, Class::Xmm | Class::Ymm | Class::Zmm | Class::Mask | Class::Float) => reg,
         (b'b', _) => Reg::general(reg.number, Size::Byte),
         (b'h', _) if reg.number < 4 => Reg::new(Class::HighByte, reg.number + 4),
         (b'w', _) => Reg::general(reg.number, Size::Word),

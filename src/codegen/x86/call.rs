@@ -42,8 +42,8 @@ impl Entry {
         if let Returned::X87(count) = self.result { count } else { 0 }
     }
 
-    pub fn returns_ymm(&self) -> bool {
-        matches!(self.result, Returned::Registers(parts) if parts.iter().any(|part| part.size == 32))
+    pub fn returns_wide_vector(&self) -> bool {
+        matches!(self.result, Returned::Registers(parts) if parts.iter().any(|part| part.size >= 32))
     }
 }
 
@@ -73,6 +73,7 @@ impl Selector<'_> {
 impl Calls for Selector<'_> {
     fn enter(&mut self) {
         self.machine.got = None;
+        self.machine.masks = Default::default();
         self.choose_encoding();
         let function = self.function;
         let mut assigner = Assigner::new(self.options, function, &function.signature);
@@ -225,13 +226,16 @@ impl Calls for Selector<'_> {
 impl Selector<'_> {
     #[inline]
     fn choose_encoding(&mut self) {
-        let has_wide_values = self.analysis.has_type(Type::V256);
+        let has_widest_values = self.analysis.has_type(Type::V512);
+        let has_wide_values = has_widest_values || self.analysis.has_type(Type::V256);
         let uses_vex = self.has(Extensions::AVX) && !self.registers.vector.is_empty();
-        let may_take_ymm = |aggregate: &Arc<Aggregate>| aggregate.size == 32 && aggregate.is_filled_by_vector;
+        let may_take_register = |aggregate: &Arc<Aggregate>| {
+            (32..=self.registers.vector_size.into()).contains(&aggregate.size) && aggregate.is_filled_by_vector
+        };
         self.machine.uses_vex = uses_vex;
         self.machine.dirties_upper_halves =
-            uses_vex && (has_wide_values || self.function.aggregates.iter().any(may_take_ymm));
-        if has_wide_values && !uses_vex {
+            uses_vex && (has_wide_values || self.function.aggregates.iter().any(may_take_register));
+        if has_wide_values && !uses_vex || has_widest_values && !self.has(Extensions::AVX512F) {
             self.refuse(FORBIDDEN_BY_CALLER);
         }
     }
@@ -265,8 +269,8 @@ impl Selector<'_> {
             "gcc passes only half of a struct or union that holds a vector of one '__int128'; pass a pointer"
         } else if used.contains(VectorRegisters::YMM) && !self.machine.uses_vex {
             "this call passes a vector in a ymm register, so its caller needs AVX too; or pass a pointer"
-        } else if used.contains(VectorRegisters::ZMM) {
-            "tc cannot pass a vector in a zmm register, as the ABI asks here; pass a pointer, or use '-mno-avx512f'"
+        } else if used.contains(VectorRegisters::ZMM) && !self.has(Extensions::AVX512F) {
+            "this call passes a vector in a zmm register, so its caller needs AVX-512 too; or pass a pointer"
         } else if used.contains(VectorRegisters::MMX) {
             "tc cannot pass a vector in an MMX register, as the ABI asks here; pass a pointer, or use '-mno-mmx'"
         } else {

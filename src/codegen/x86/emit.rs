@@ -1,8 +1,10 @@
 //! Writes each allocated instruction.
 
+use smallvec::SmallVec;
+
 use super::Emitter;
 use super::condition::Flags;
-use super::instruction::{Field, Instruction, Plain, Purpose, VECTOR};
+use super::instruction::{Decorated, Field, Instruction, Plain, Purpose, VECTOR};
 use super::registers::{ABCD, AX, BX, DI, SP, is_vector, physical};
 use crate::asm::{Modifier, TableKind, Value};
 use crate::codegen::Position;
@@ -19,6 +21,7 @@ use crate::isa::x86::{self, Condition, Mem, Operand, Size};
 #[inline]
 fn low_part(reg: Reg, width: Width) -> x86::Reg {
     let size = match width {
+        Width::Bytes64 => Size::Zmmword,
         Width::Bytes32 => Size::Ymmword,
         _ if is_vector(reg) => VECTOR,
         Width::Bytes4 => Size::Dword,
@@ -34,7 +37,7 @@ fn spill_instruction(reg: Reg, width: Width) -> x86::Op {
         _ if !is_vector(reg) => Mov,
         Width::Bytes4 => Movss,
         Width::Bytes8 => Movsd,
-        Width::Bytes16 | Width::Bytes32 => Movups,
+        Width::Bytes16 | Width::Bytes32 | Width::Bytes64 => Movups,
     }
 }
 
@@ -85,6 +88,7 @@ impl Emit<Instruction> for Emitter<'_> {
         match *instruction {
             Instruction::Plain(ref plain @ Plain { op: Call | Jmp, .. }) => self.branch(plain, registers),
             Instruction::Plain(ref plain) => self.plain(plain, registers),
+            Instruction::Decorated(ref decorated) => self.decorated(decorated, registers),
             Instruction::Jump(target) => self.out.jump(label(target)),
             Instruction::JumpIf(Flags::When(condition), target) => self.out.jump_if(condition, label(target)),
             Instruction::JumpIf(Flags::UnorderedOrUnequal, target) => {
@@ -191,6 +195,12 @@ impl Emitter<'_> {
             _ => (plain.op, count),
         };
         self.out.prefixed(plain.prefixes, op, &operands[..count]);
+    }
+
+    fn decorated(&mut self, decorated: &Decorated, registers: &[mir::Operand]) {
+        let operand = |&field: &Field| self.operand(field, &decorated.memory, decorated.immediate.into(), registers);
+        let operands: SmallVec<[Operand; 4]> = decorated.fields.iter().map_while(operand).collect();
+        self.out.decorated(decorated.decorations(), decorated.op, &operands);
     }
 
     #[inline(always)]

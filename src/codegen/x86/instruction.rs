@@ -12,7 +12,7 @@ use crate::codegen::address::{Base, Memory};
 use crate::codegen::mir::{FrameOffset, Label, RegSet, Role, VReg, Width};
 use crate::ir::{SymbolId, Type};
 use crate::isa::Modifier;
-use crate::isa::x86::{self, Op, Prefixes, Size};
+use crate::isa::x86::{self, Decorations, Op, Prefixes, Rounding, Size};
 use crate::target::x86::Extensions;
 
 /// As the size of a register, it means a vector register, whatever part of it is used.
@@ -20,6 +20,9 @@ pub const VECTOR: Size = Size::Xmmword;
 
 /// The same, for all 32 bytes of one.
 pub const WIDE_VECTOR: Size = Size::Ymmword;
+
+/// The same, for all 64.
+pub const WIDEST_VECTOR: Size = Size::Zmmword;
 
 /// The size of a type in memory.
 #[inline]
@@ -30,7 +33,7 @@ pub fn size_of(ty: Type) -> Size {
 /// The size of the register that holds a type.
 #[inline]
 pub fn register_size(ty: Type) -> Size {
-    if ty.is_integer() || ty == Type::V256 { size_of(ty) } else { VECTOR }
+    if ty.is_integer() || ty.is_vector() { size_of(ty) } else { VECTOR }
 }
 
 /// The width of what an instruction of this size writes to a register.
@@ -140,9 +143,33 @@ impl Plain {
     }
 }
 
+/// An instruction of AVX-512. It is like a [`Plain`], but has a mask and a rounding mode in place of a long immediate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Decorated {
+    pub op: Op,
+    pub fields: [Field; 4],
+    pub memory: Memory<u8>,
+    pub immediate: u8,
+    mask: u8,
+    zeroes: bool,
+    rounding: Option<Rounding>,
+}
+
+impl Decorated {
+    pub fn new(Plain { op, fields, memory, immediate, .. }: Plain, decorations: Decorations) -> Self {
+        let Decorations { mask, zeroes, rounding, .. } = decorations;
+        Self { op, fields, memory, immediate: immediate as u8, mask, zeroes, rounding }
+    }
+
+    pub fn decorations(&self) -> Decorations {
+        Decorations { mask: self.mask, zeroes: self.zeroes, rounding: self.rounding, ..Decorations::default() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Instruction {
     Plain(Plain),
+    Decorated(Decorated),
     Jump(Label),
     JumpIf(Flags, Label),
     CallHelper(&'static str, Modifier),
@@ -182,7 +209,7 @@ impl Selector<'_> {
     #[inline]
     pub(super) fn class(&self, size: Size) -> RegSet {
         match size {
-            VECTOR | WIDE_VECTOR => self.registers.vector,
+            VECTOR | WIDE_VECTOR | WIDEST_VECTOR => self.registers.vector,
             Size::Byte if !self.is_64_bit() => ABCD,
             _ => self.registers.general,
         }
@@ -217,7 +244,7 @@ impl Selector<'_> {
     }
 
     #[inline(always)]
-    fn describe_slice(&mut self, op: Op, args: &[Arg]) -> Plain {
+    pub(super) fn describe_slice(&mut self, op: Op, args: &[Arg]) -> Plain {
         // Without operands, `movsd` is the string instruction.
         match op.vex_form() {
             Some(op) if !args.is_empty() && self.machine.uses_vex => self.describe_vex(op, args),

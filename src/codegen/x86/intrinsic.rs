@@ -18,8 +18,11 @@ use crate::target::intrinsics::{Form, Shape};
 fn decode(intrinsic: &Intrinsic) -> (Op, Option<Condition>) {
     let name = intrinsic.id.name();
     let (mnemonic, suffix) = name.split_once('_').unwrap_or((name, ""));
-    let op = Op::all().find(|op| op.name().eq_ignore_ascii_case(mnemonic));
-    (op.expect("an intrinsic is named after its instruction"), Condition::from_name(suffix.as_bytes()))
+    (named(mnemonic), Condition::from_name(suffix.as_bytes()))
+}
+
+pub fn named(mnemonic: &str) -> Op {
+    Op::all().find(|op| op.name().eq_ignore_ascii_case(mnemonic)).expect("an intrinsic names its instruction")
 }
 
 pub fn gives_flags(intrinsic: &Intrinsic) -> bool {

@@ -25,7 +25,7 @@ fn move_of(ty: Type) -> X {
     match ty {
         Type::F32 => Movss,
         Type::F64 => Movsd,
-        Type::F128 | Type::V128 | Type::V256 => Movups,
+        Type::F128 | Type::V128 | Type::V256 | Type::V512 => Movups,
         _ => Mov,
     }
 }

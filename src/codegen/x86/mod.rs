@@ -6,6 +6,7 @@ mod asm_constraint;
 mod asm_select;
 mod asm_template;
 mod atomic;
+mod avx512;
 mod bit_manipulation;
 mod call;
 mod carry;
@@ -17,6 +18,7 @@ mod fused;
 mod instruction;
 mod integer;
 mod intrinsic;
+mod masks;
 mod memory;
 mod registers;
 mod sse;
@@ -52,8 +54,9 @@ pub struct X86 {
     entry: call::Entry,
     /// Vector instructions take their VEX forms.
     uses_vex: bool,
-    /// The function writes whole `ymm` registers.
+    /// The function writes whole `ymm` or `zmm` registers.
     dirties_upper_halves: bool,
+    masks: masks::MaskRegisters,
 }
 
 impl Backend for X86 {
@@ -214,6 +217,7 @@ impl Machine for X86 {
             Instruction::Plain(plain) => {
                 plain.op == Op::Call || matches!(plain.memory.base, Base::Locals | Base::Outgoing)
             }
+            Instruction::Decorated(decorated) => matches!(decorated.memory.base, Base::Locals | Base::Outgoing),
             Instruction::Jump(_) | Instruction::JumpIf(..) | Instruction::Return => false,
             _ => true,
         }

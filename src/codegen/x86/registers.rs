@@ -3,8 +3,8 @@
 use crate::codegen::Options;
 use crate::codegen::mir::{Reg, RegSet, RegisterFile, Width};
 use crate::ir::Type;
+use crate::ir::vector::Support;
 use crate::isa::x86::{self, Size};
-use crate::target::x86::Extensions;
 
 pub const AX: Reg = Reg(0);
 pub const CX: Reg = Reg(1);
@@ -39,7 +39,7 @@ pub const SCRATCH: RegSet = RegSet(RegSet::of(&[AX, CX, DX]).0 | RegSet::run(xmm
 
 pub fn file(options: &Options, omits_frame_pointer: bool) -> RegisterFile {
     let bp = if omits_frame_pointer { BP.into() } else { RegSet::EMPTY };
-    let vector_size = if options.x86.contains(Extensions::AVX) { 32 } else { 16 };
+    let vector_size = Support::widest_with(options.x86).size();
     if options.word() == Type::I64 {
         let vector = if options.sse { XMM0_TO_XMM15 } else { RegSet::EMPTY };
         RegisterFile {
@@ -77,6 +77,7 @@ pub fn physical(reg: Reg, size: Size) -> x86::Reg {
     match size {
         Size::Xmmword => x86::Reg::xmm(reg.0 % 16),
         Size::Ymmword => x86::Reg::new(x86::Class::Ymm, reg.0 % 16),
+        Size::Zmmword => x86::Reg::new(x86::Class::Zmm, reg.0 % 16),
         _ => x86::Reg::general(reg.0, size),
     }
 }

@@ -28,7 +28,7 @@ use crate::ir::{BinaryOp, CallStyle, Rounding, Sign, UnaryOp};
 use crate::target::Target;
 use crate::target::dialect::Row;
 use crate::target::intrinsics::IntrinsicId;
-use crate::target::neon;
+use crate::target::{avx512, neon};
 
 #[derive(Clone, Copy)]
 pub enum Builtin {
@@ -47,6 +47,7 @@ pub enum Builtin {
     Lanes(LaneOperation),
     Intrinsic(IntrinsicId),
     Neon(neon::IntrinsicId),
+    Avx512(avx512::IntrinsicId),
     /// A function of the library, with its name.
     Math(MathInstruction, &'static [u8]),
     Form(Form),

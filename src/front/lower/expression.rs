@@ -66,6 +66,7 @@ impl Builder<'_> {
             }
             ExprKind::Intrinsic(intrinsic) => return self.intrinsic(intrinsic, expr),
             ExprKind::Instruction(instruction) => return self.instruction(expr, instruction),
+            ExprKind::Avx512(call) => return self.avx512(expr, call),
             ExprKind::Neon(call) => return self.neon_value(expr, call),
             ExprKind::Lanewise(operation) => return self.reduced(expr, operation),
             kind => unreachable!("{kind:?} has no scalar value"),
@@ -161,6 +162,7 @@ impl Builder<'_> {
             ExprKind::Update { target, operand, value, .. } => _ = self.update(target, operand, value, None),
             ExprKind::Call(call) => _ = self.call(call, expr),
             ExprKind::Intrinsic(intrinsic) => _ = self.intrinsic(intrinsic, expr),
+            ExprKind::Avx512(call) => _ = self.avx512(expr, call),
             ExprKind::Neon(call) if call.slot.is_none() => _ = self.neon_value(expr, call),
             ExprKind::Copy { target, value, size } => _ = self.copy(target, value, size),
             ExprKind::Zero { target, size } => self.zero(target, size),

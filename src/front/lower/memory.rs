@@ -128,6 +128,7 @@ impl Builder<'_> {
             ExprKind::Elements { elements, slot } => self.assemble(self.body.list(elements), slot),
             ExprKind::Lanewise(operation) => self.lanewise_object(expr, operation),
             ExprKind::Instruction(instruction) => self.instruction_object(expr, instruction),
+            ExprKind::Avx512(call) => self.avx512_object(expr, call),
             ExprKind::Neon(call) => self.neon_object(expr, call),
             ExprKind::Copy { target, value, size } => self.copy(target, value, size),
             ExprKind::Call(call) => {

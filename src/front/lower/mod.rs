@@ -5,6 +5,7 @@
 
 mod always_inline;
 mod asm;
+mod avx512;
 mod bit_field;
 mod block_move;
 mod call;

@@ -38,9 +38,9 @@ impl Builder<'_> {
         let Lanewise { operation: LaneOperation::Reduce(reduction), lane, .. } = node else {
             unreachable!("any other gives a vector")
         };
-        let ty = self.piece_type(node.size.into());
         let pieces = self.operand_pieces(node).concat();
         self.loc = self.body.exprs[expr].loc;
+        let (pieces, ty) = self.movable(pieces.into(), self.piece_type(node.size.into()));
         let mut total = pieces[0];
         for &piece in &pieces[1..] {
             total = self.emit(Op::Vector(lane, reduction.step(total, piece)), ty);
@@ -86,47 +86,67 @@ impl Builder<'_> {
     /// The type of the pieces of a vector of this size.
     pub(super) fn piece_type(&self, size: u64) -> Type {
         let widest = self.model.vectors(self.body.head.features).map_or(Type::V128, |support| support.widest());
-        if size.is_multiple_of(widest.size().into()) { widest } else { Type::V128 }
+        let fits = |ty: &Type| ty.size() <= widest.size() && size.is_multiple_of(ty.size().into());
+        [Type::V512, Type::V256].into_iter().find(fits).unwrap_or(Type::V128)
     }
 
     fn lanewise(&mut self, expr: ExprId, node: Lanewise) -> Pieces {
         let Lanewise { operation, lane, .. } = node;
         let ty = self.piece_type(node.size.into());
-        let result_size = self.out.slots[node.slot].size;
-        let result_type = self.piece_type(result_size);
         let operands = self.operand_pieces(node);
         self.loc = self.body.exprs[expr].loc;
         match operation {
-            LaneOperation::Shuffle => self.shuffle(node, operands.concat().into(), result_type),
-            LaneOperation::Convert { to, sign } if to.size() > lane.size() => {
-                let widen = |half, vector| Op::Vector(lane, VectorOp::Widen { to, sign, half, vector });
-                if node.size == Lanewise::SMALLEST {
-                    return smallvec![self.emit(widen(Half::Low, operands[0][0]), ty)];
-                }
-                if ty != result_type {
-                    let doubled = self.emit(Op::Vector(ty, VectorOp::Splat(operands[0][0])), result_type);
-                    return smallvec![self.emit(widen(Half::Low, doubled), result_type)];
-                }
-                let halves = operands[0].iter().flat_map(|&piece| Half::BOTH.map(|half| widen(half, piece)));
-                halves.map(|op| self.emit(op, ty)).collect()
-            }
-            LaneOperation::Convert { to, .. } if to.size() < lane.size() => {
-                let pieces = match result_size {
-                    SMALLEST => smallvec![operands[0][0]; 2],
-                    _ if ty == result_type => operands[0].clone(),
-                    _ => self.halves(&operands[0]),
-                };
-                let narrow = |pair: &[Value]| Op::Vector(lane, VectorOp::Narrow { to, low: pair[0], high: pair[1] });
-                pieces.chunks(2).map(|pair| self.emit(narrow(pair), result_type)).collect()
-            }
-            LaneOperation::Convert { to, .. } => {
+            LaneOperation::Convert { to, .. } if to.size() == lane.size() => {
                 let convert = |&vector: &Value| Op::Vector(lane, VectorOp::Convert { to, vector });
                 operands[0].iter().map(|piece| self.emit(convert(piece), ty)).collect()
+            }
+            LaneOperation::Shuffle | LaneOperation::Convert { .. } => {
+                let (sources, ty) = self.movable(operands.concat().into(), ty);
+                let whole = self.piece_type(self.out.slots[node.slot].size);
+                if whole != Type::V512 {
+                    return self.move_lanes(node, sources, ty, whole);
+                }
+                let halves = self.move_lanes(node, sources, ty, Type::V256);
+                self.joined(&halves, whole)
             }
             _ => {
                 let on_piece = |piece: usize| operation.on(|index| operands[index][piece]).expect("it is one step");
                 (0..operands[0].len()).map(|piece| self.emit(Op::Vector(lane, on_piece(piece)), ty)).collect()
             }
+        }
+    }
+
+    /// Pieces of type `ty` as pieces that have the operations which move lanes, with their type.
+    fn movable(&mut self, pieces: Pieces, ty: Type) -> (Pieces, Type) {
+        if ty == Type::V512 { (self.halves(&pieces, ty), Type::V256) } else { (pieces, ty) }
+    }
+
+    /// A shuffle, or a conversion that changes the size of the lanes. The `sources` have the type `ty`.
+    fn move_lanes(&mut self, node: Lanewise, sources: Pieces, ty: Type, result_type: Type) -> Pieces {
+        let lane = node.lane;
+        match node.operation {
+            LaneOperation::Convert { to, sign } if to.size() > lane.size() => {
+                let widen = |half, vector| Op::Vector(lane, VectorOp::Widen { to, sign, half, vector });
+                if node.size == Lanewise::SMALLEST {
+                    return smallvec![self.emit(widen(Half::Low, sources[0]), ty)];
+                }
+                if ty != result_type {
+                    let doubled = self.emit(Op::Vector(ty, VectorOp::Splat(sources[0])), result_type);
+                    return smallvec![self.emit(widen(Half::Low, doubled), result_type)];
+                }
+                let halves = sources.iter().flat_map(|&piece| Half::BOTH.map(|half| widen(half, piece)));
+                halves.map(|op| self.emit(op, ty)).collect()
+            }
+            LaneOperation::Convert { to, .. } => {
+                let pieces = match self.out.slots[node.slot].size {
+                    SMALLEST => smallvec![sources[0]; 2],
+                    _ if ty == result_type => sources,
+                    _ => self.halves(&sources, ty),
+                };
+                let narrow = |pair: &[Value]| Op::Vector(lane, VectorOp::Narrow { to, low: pair[0], high: pair[1] });
+                pieces.chunks(2).map(|pair| self.emit(narrow(pair), result_type)).collect()
+            }
+            _ => self.shuffle(node, sources, ty, result_type),
         }
     }
 
@@ -146,7 +166,7 @@ impl Builder<'_> {
     }
 
     /// Those of a vector, or of one that has a scalar in every lane.
-    fn pieces(&mut self, operand: ExprId, lane: Type, size: u64) -> Pieces {
+    pub(super) fn pieces(&mut self, operand: ExprId, lane: Type, size: u64) -> Pieces {
         let ty = self.piece_type(size);
         let count = size.div_ceil(ty.size().into()) as usize;
         match self.body.exprs[operand].kind {
@@ -160,6 +180,9 @@ impl Builder<'_> {
             }
             ExprKind::Instruction(instruction) if count == 1 => {
                 smallvec![self.descend(operand, NO_VALUE, |this| this.instruction(operand, instruction))]
+            }
+            ExprKind::Avx512(call) if count == 1 => {
+                smallvec![self.descend(operand, NO_VALUE, |this| this.avx512(operand, call))]
             }
             _ if size == SMALLEST => {
                 let object = self.side(operand);
@@ -178,25 +201,17 @@ impl Builder<'_> {
     }
 
     /// `sources` are the pieces of both operands, and `ty` is the type of the result's.
-    fn shuffle(&mut self, node: Lanewise, sources: Pieces, ty: Type) -> Pieces {
+    fn shuffle(&mut self, node: Lanewise, sources: Pieces, source_type: Type, ty: Type) -> Pieces {
         let picks = self.body.list(node.operands).filter_map(|operand| self.body.constant(operand));
         let picks: Vec<usize> = picks.map(|pick| pick as usize).collect();
-        let source_type = self.piece_type(node.size.into());
         if source_type == ty
             && let Some(pieces) = self.pick(&sources, ty, node.lane, &picks)
         {
             return pieces;
         }
-        let sources = if source_type == Type::V128 { sources } else { self.halves(&sources) };
+        let sources = if source_type == Type::V128 { sources } else { self.halves(&sources, source_type) };
         let halves = self.pick(&sources, Type::V128, node.lane, &picks).expect("any shuffle of 16 bytes will do");
-        if ty == Type::V128 {
-            return halves;
-        }
-        let join = |pair: &[Value]| {
-            let vector = self.emit(Op::Vector(Type::V128, VectorOp::Splat(pair[0])), ty);
-            self.emit(Op::Vector(Type::V128, VectorOp::Insert { vector, index: 1, scalar: pair[1] }), ty)
-        };
-        halves.chunks(2).map(join).collect()
+        if ty == Type::V128 { halves } else { self.joined(&halves, ty) }
     }
 
     /// The pieces that have these lanes of the `sources`. `None` if an instruction cannot hold some pattern.
@@ -225,10 +240,19 @@ impl Builder<'_> {
         }
     }
 
-    /// The `V128`s of some `V256`s.
-    fn halves(&mut self, pieces: &[Value]) -> Pieces {
+    /// The vectors of type `whole` that have these halves.
+    pub(super) fn joined(&mut self, halves: &[Value], whole: Type) -> Pieces {
+        let join = |pair: &[Value]| {
+            let vector = self.emit(Op::Vector(whole.half(), VectorOp::Splat(pair[0])), whole);
+            self.emit(Op::Vector(whole.half(), VectorOp::Insert { vector, index: 1, scalar: pair[1] }), whole)
+        };
+        halves.chunks(2).map(join).collect()
+    }
+
+    /// The reverse.
+    pub(super) fn halves(&mut self, pieces: &[Value], whole: Type) -> Pieces {
         let halves = pieces.iter().flat_map(|&vector| [0, 1].map(|index| VectorOp::Extract { vector, index }));
-        halves.map(|extract| self.emit(Op::Vector(Type::V128, extract), Type::V128)).collect()
+        halves.map(|extract| self.emit(Op::Vector(whole.half(), extract), whole.half())).collect()
     }
 
     pub(super) fn piece_at(&mut self, start: Address, ty: Type, index: usize) -> Address {

@@ -31,6 +31,8 @@ pub struct Pragmas {
     pub features: Option<Features>,
     /// From the one that ends `<arm_neon.h>`.
     pub neon: neon::Types,
+    /// From the one that ends `<avx512intrin.h>`.
+    pub knows_avx512: bool,
 }
 
 /// From `#pragma pack(push)`.
@@ -97,6 +99,7 @@ fn pragma(sema: &mut Sema, text: &[u8], loc: Loc, follows_function: bool) -> Opt
         }
         [b"GCC", b"target", ..] => features::target_pragma(sema, text, loc),
         [b"GCC", b"aarch64", b"arm_neon.h"] => neon::enable(sema)?,
+        [b"GCC", b"x86", b"avx512intrin.h"] => pragmas.knows_avx512 = sema.options.target.dialect().has_processor_tests,
         [b"GCC", b"optimize", ..] => {
             let list = text.split(|byte| b" \t()\"".contains(byte)).filter(|word| !word.is_empty()).skip(3);
             let list = diag::text(&list.collect::<Vec<_>>().join(&b',')).into_owned();

@@ -234,7 +234,9 @@ impl Types {
             (Class::Vector, size @ ..8, _) => fields.extend(ir::Type::integer(size).map(|ty| Field { offset, ty })),
             (Class::Vector, 8, _) => fields.push(Field { offset, ty: ir::Type::F64 }),
             (Class::Vector, 16, _) => fields.push(Field { offset, ty: ir::Type::V128 }),
-            (Class::Vector, 32, _) if self.is_filled_by_vector(ty) => fields.push(Field { offset, ty: ir::Type::V256 }),
+            (Class::Vector, size @ (32 | 64), _) if self.is_filled_by_vector(ty) => {
+                fields.extend(ir::Type::vector(size).map(|ty| Field { offset, ty }))
+            }
             (Class::Vector, ..) if self.is_filled_by_vector(ty) => fields.push(Field { offset, ty: ir::Type::V128 }),
             (_, size, Length::Known(count)) => {
                 self.flatten(self.base(ty), offset, fields, records);

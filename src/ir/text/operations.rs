@@ -6,6 +6,7 @@ use super::syntax::{Omissible, Syntax};
 use crate::diag::Loc;
 use crate::ir::vector::{Extremum, Half, Picks, Reduction, VectorOp};
 use crate::ir::*;
+use crate::target::avx512;
 use crate::target::intrinsics::IntrinsicId;
 use crate::target::neon::{Arrangement, Mnemonic};
 
@@ -27,6 +28,7 @@ variants! { Op:
     MulAdd(left, right, addend) => ["mul_add" left "," right "," addend],
     Intrinsic(intrinsic) => ["intrinsic" intrinsic],
     Neon(instruction) => ["neon" instruction],
+    Avx512(call) => ["avx512" call],
     Extend { value, from, sign } => ["extend" sign from "of" value],
     Truncate(value) => ["truncate" value],
     IntToFloat(value, sign) => ["int_to_float" sign value],
@@ -145,6 +147,19 @@ impl Syntax for Intrinsic {
     }
 }
 
+/// `_mm512_maskz_abs_epi8 [%mask, %a]`
+impl Syntax for Avx512 {
+    fn print(&self, printer: &mut Printer) {
+        printer.word(&self.id.get().name);
+        self.operands().to_vec().print(printer);
+    }
+
+    fn parse(parser: &mut Parser) -> Option<Self> {
+        let id = parser.token(|name| avx512::IntrinsicId::named(name.as_bytes()))?;
+        Self::new(id, &Vec::parse(parser)?)
+    }
+}
+
 /// `in_place umlal b8 [%sum, %a, %b]`
 impl Syntax for Neon {
     fn print(&self, printer: &mut Printer) {
@@ -193,6 +208,7 @@ variants! { Type:
     F128 => ["f128"],
     V128 => ["v128"],
     V256 => ["v256"],
+    V512 => ["v512"],
 }
 
 variants! { Sign:

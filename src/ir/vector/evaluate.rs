@@ -1,7 +1,7 @@
 //! Constant vectors, and the results of operations on them.
 //!
 //! A `WideConst` of type `V256` has its bits in both halves. Any other constant of that size is the `Insert` of its
-//! high half into one of those.
+//! high half into one of those. A `V512` counts as a constant only if it is a `WideConst`, which has its bits four times.
 
 use super::{Extremum, VECTOR_SIZE, VectorOp, lane_count};
 use crate::id::Id;
@@ -69,6 +69,9 @@ impl VectorOp<Option<VectorBits>> {
     /// The result on vectors of type `ty`, given the bits of those operands that are constants. `None` where it is
     /// undefined, or where the operation may raise an exception.
     pub fn evaluate(self, ty: Type, lane: Type) -> Option<Folded> {
+        if ty == Type::V512 {
+            return if lane == Type::V256 { None } else { self.evaluate(Type::V128, lane) };
+        }
         let result_lane = match self {
             Self::Extract { vector, index } => return Some(Folded::Scalar(vector?.lane(lane, index))),
             Self::Reduce(reduction, vector) => {

@@ -1,7 +1,10 @@
-//! Operations on the lanes of a `V128` or `V256`.
+//! Operations on the lanes of a `V128`, `V256` or `V512`.
 //!
 //! A vector's type is only its size. Each operation says what its lanes are, so a cast between vector types costs
 //! nothing. The two halves of a `V256` are its lanes of type `V128`, which are only moved.
+//!
+//! A `V512` has only the operations that keep each lane in its place, and `Splat`. For the others, its two halves are
+//! taken out and put in as its lanes of type `V256`.
 //!
 //! | File | Job |
 //! |---|---|

@@ -46,12 +46,21 @@ impl Support {
 
     /// The widest vector that a register holds.
     pub fn widest(self) -> Type {
-        if self.has(Extensions::AVX) { Type::V256 } else { Type::V128 }
+        Self::widest_with(self.extensions)
     }
 
-    /// The widest on which arithmetic of such lanes is not done by halves.
+    /// The same, for a function that has vector registers.
+    pub fn widest_with(extensions: Extensions) -> Type {
+        match extensions {
+            _ if extensions.contains(Extensions::AVX512F) => Type::V512,
+            _ if extensions.contains(Extensions::AVX) => Type::V256,
+            _ => Type::V128,
+        }
+    }
+
+    /// The widest that has every operation, and on which arithmetic of such lanes is not done by halves.
     pub fn widest_for(self, lane: Type) -> Type {
-        if lane.is_float() || self.has(Extensions::AVX2) { self.widest() } else { Type::V128 }
+        if self.has(if lane.is_float() { Extensions::AVX } else { Extensions::AVX2 }) { Type::V256 } else { Type::V128 }
     }
 
     /// About how many instructions `op` takes on vectors of type `ty`. `None` if it cannot be used.
@@ -61,6 +70,8 @@ impl Support {
             return None;
         }
         match op {
+            VectorOp::Splat(()) | VectorOp::Extract { .. } | VectorOp::Insert { .. } if lane == Type::V256 => Some(1),
+            _ if ty == Type::V512 => op.keeps_lanes_apart().then(|| self.cost(Type::V256, lane, op))?,
             VectorOp::Reduce(reduction, ()) => self.reduction(ty, lane, reduction),
             VectorOp::Shuffle { picks, .. } => Some(self.shuffle(ty, picks.pattern())),
             _ if self.is_neon => neon(lane, op),
@@ -206,7 +217,7 @@ impl<T: Copy> VectorOp<T> {
         let is_integer = matches!(lane, I8 | I16 | I32 | I64);
         let is_float = matches!(lane, F32 | F64);
         let is_number = is_integer || is_float;
-        let is_movable = is_number || (lane == V128 && ty == V256);
+        let is_movable = is_number || (lane.is_vector() && lane.size() < ty.size());
         match self {
             _ if !ty.is_vector() => false,
             Self::Unary(UnaryOp::Negate | UnaryOp::Abs, _) | Self::Binary(Add | Sub | Mul | Div, ..) => is_number,
@@ -233,6 +244,12 @@ impl<T: Copy> VectorOp<T> {
             Self::Reduce(Reduction::Binary(op), _) => is_integer && matches!(op, Add | And | Or | Xor),
             Self::Reduce(Reduction::Extremum(_), _) => is_integer,
         }
+    }
+
+    /// Whether each lane of the result follows from the lanes in the same place, and from scalars.
+    fn keeps_lanes_apart(self) -> bool {
+        use VectorOp::*;
+        !matches!(self, Widen { .. } | Narrow { .. } | Extract { .. } | Insert { .. } | Shuffle { .. } | Reduce(..))
     }
 
     /// With only AVX, a `ymm` register takes floats, bitwise operations and moves.

@@ -1,5 +1,5 @@
 //! The rows of AVX-512: F, VL, BW, DQ, CD, ER, IFMA, VBMI, VBMI2, VNNI, BITALG, VPOPCNTDQ and BF16, and the EVEX forms
-//! of AES, PCLMULQDQ and GFNI. They are made when one is first needed, since compiled code has none.
+//! of AES, PCLMULQDQ and GFNI. They are made when one is first needed, since most code has none.
 
 use std::sync::LazyLock;
 

@@ -12,6 +12,9 @@ use crate::isa::{Buffer, Field, Modifier, Value};
 /// The longest run of bytes before a displacement that is remembered.
 const LONGEST_HEAD: usize = 8;
 
+/// No other prefix comes before it in an instruction that has a shape.
+const EVEX_PREFIX: u8 = 0x62;
+
 #[derive(Clone, Copy)]
 struct Template {
     head: [u8; LONGEST_HEAD],
@@ -54,6 +57,10 @@ impl Memo {
         let start = out.data.len();
         instruction.encode(out)?;
         let Some(shape) = shape else { return Ok(()) };
+        // Under EVEX, the size of a displacement depends on what it is a multiple of.
+        if out.data[start] == EVEX_PREFIX {
+            return Ok(());
+        }
         let (displacement, tail) = instruction.value_sizes()?;
         let tail_start = out.data.len() - usize::from(tail);
         let head = &out.data[start..tail_start - usize::from(displacement)];

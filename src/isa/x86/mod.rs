@@ -41,7 +41,7 @@ mod text;
 
 pub use branch::{Branch, Condition, write_nops};
 pub use decode::decode;
-pub use evex::Decorations;
+pub use evex::{Decorations, Rounding};
 pub use feature::Cpu;
 pub use memo::Memo;
 pub use names::{Mnemonic, Operands};

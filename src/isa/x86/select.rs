@@ -91,6 +91,11 @@ impl Instruction<'_> {
         self.choose_evex(&shapes, mismatch)
     }
 
+    /// Whether some row fits its operands and decorations.
+    pub fn has_form(&self) -> bool {
+        self.choose().is_ok()
+    }
+
     #[inline]
     fn plain_forms(&self) -> &'static [Form] {
         if self.needs_evex() { &[] } else { self.op.forms() }

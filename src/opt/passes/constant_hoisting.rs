@@ -153,6 +153,10 @@ fn costly_operand(graph: &mut Graph, machine: &Machine, user: Value) -> Option<V
             // The first may be overwritten, and would then have to be copied anyway.
             return instruction.operands().iter().copied().rfind(is_vector_constant);
         }
+        Op::Avx512(call) => {
+            let is_vector_constant = |&operand: &Value| graph[operand].op.floats() && graph[operand].ty.is_vector();
+            return call.operands().iter().copied().rfind(is_vector_constant);
+        }
         _ => return None,
     };
     let is_costly = |&operand: &Value| match (graph[operand].op, graph.integer(operand)) {

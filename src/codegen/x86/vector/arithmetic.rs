@@ -158,11 +158,11 @@ impl Lanes<'_, '_> {
             Some(count) => Imm(count.clamp(0, 64)),
             None => Use(self.in_first_lane(count, Type::I32), VECTOR),
         };
-        if !self.goes_by_halves() {
+        if !self.goes_by_halves() && !self.lacks_zmm_lanes(lane) {
             return self.shift_by(op, lane, vector, count);
         }
         self.by_halves(|lanes, half| {
-            let vector = lanes.half_of(vector, half);
+            let vector = lanes.half_of_double(vector, half);
             lanes.shift_by(op, lane, vector, count)
         })
     }

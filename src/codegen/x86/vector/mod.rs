@@ -1,4 +1,4 @@
-//! Operations on lanes, in the best of SSE2 to AVX2 that the function may use.
+//! Operations on lanes, in the best of SSE2 to AVX-512 that the function may use.
 //!
 //! Sequences are written with SSE's instructions. Under AVX, each becomes its VEX form as it is described.
 //! Without VEX an operand in memory would have to be aligned, so only constants are read there.
@@ -10,16 +10,18 @@
 //! | `convert` | widening, narrowing, and floats to and from integers |
 //! | `scalar` | scalars into and out of vectors, and reductions |
 //! | `shuffle` | constant shuffles |
+//! | `zmm` | vectors of 64 bytes |
 
 mod arithmetic;
 mod compare;
 mod convert;
 mod scalar;
 mod shuffle;
+mod zmm;
 
 use super::Selector;
 use super::instruction::Arg::{self, *};
-use super::instruction::{Field, Instruction, VECTOR, WIDE_VECTOR, size_of, width_of};
+use super::instruction::{Field, Instruction, VECTOR, WIDE_VECTOR, WIDEST_VECTOR, size_of, width_of};
 use super::registers::{physical, xmm};
 use super::sse::by_precision;
 use crate::codegen::address::{Constant, Memory};
@@ -27,8 +29,8 @@ use crate::codegen::mir::{Role, VReg};
 use crate::codegen::operations::Vectors;
 use crate::codegen::select::Place;
 use crate::ir::constant::Bits;
-use crate::ir::vector::{self, Half, Permutation, VECTOR_SIZE, VectorBits, VectorOp};
-use crate::ir::{BinaryOp, Intrinsic, Op, Type, UnaryOp, Value};
+use crate::ir::vector::{self, Half, Permutation, VectorBits, VectorOp};
+use crate::ir::{Avx512, BinaryOp, Intrinsic, Op, Type, UnaryOp, Value};
 use crate::isa::x86::Op::{self as X, *};
 use crate::isa::x86::Size;
 use crate::target::x86::Extensions;
@@ -74,6 +76,9 @@ impl Vectors for Selector<'_> {
         let mut lanes = self.lanes(ty);
         Place::Register(match op {
             _ if let Some(bits) = bits => lanes.constant_register(bits),
+            VectorOp::Splat(scalar) if ty == Type::V512 => lanes.splat_in_zmm(scalar, lane),
+            VectorOp::Extract { vector, index } if ty == Type::V512 => lanes.extract_half(vector, index),
+            VectorOp::Insert { vector, index, scalar } if ty == Type::V512 => lanes.insert_half(vector, index, scalar),
             VectorOp::Extract { vector, index } => return lanes.extract(value, vector, lane, index),
             VectorOp::Reduce(reduction, vector) => return lanes.reduce(value, reduction, lane, vector),
             VectorOp::Splat(scalar) => lanes.splat(scalar, lane),
@@ -97,6 +102,10 @@ impl Vectors for Selector<'_> {
     fn intrinsic(&mut self, intrinsic: &Intrinsic, ty: Type) -> VReg {
         self.select_intrinsic(intrinsic, ty)
     }
+
+    fn avx512(&mut self, call: &Avx512, ty: Type) -> VReg {
+        self.select_avx512(call, ty)
+    }
 }
 
 impl<'a> Selector<'a> {
@@ -108,10 +117,11 @@ impl<'a> Selector<'a> {
 impl<'a> Lanes<'_, 'a> {
     /// An operation whose operands and result are all vectors.
     fn operation(&mut self, lane: Type, op: VectorOp<Source>) -> VReg {
+        let is_by_halves = self.goes_by_halves() && op.needs_avx2_for_32_bytes(lane) || self.lacks_zmm_form(lane, op);
         match op {
             VectorOp::Narrow { to, low, high } => self.narrow(low, high, lane, to),
-            _ if self.goes_by_halves() && op.needs_avx2_for_32_bytes(lane) => self.by_halves(|lanes, half| {
-                let op = op.map(|source| lanes.half_of(source, half));
+            _ if is_by_halves => self.by_halves(|lanes, half| {
+                let op = op.map(|source| lanes.half_of_double(source, half));
                 lanes.operation(lane, op)
             }),
             VectorOp::Unary(op, vector) => self.unary_operation(op, lane, vector),
@@ -154,9 +164,9 @@ impl<'a> Lanes<'_, 'a> {
         self.is_wide() && !self.has(Extensions::AVX2)
     }
 
-    /// For instructions on 16 bytes.
+    /// For instructions on half of a vector of 64 bytes, and otherwise on 16 bytes.
     fn halves(&mut self) -> Lanes<'_, 'a> {
-        self.selector.lanes(Type::V128)
+        self.selector.lanes(if self.is_zmm() { Type::V256 } else { Type::V128 })
     }
 
     /// Joins what `select` makes for each half.
@@ -166,11 +176,19 @@ impl<'a> Lanes<'_, 'a> {
         self.with_half(low, Half::High, high.into())
     }
 
-    /// One half of a vector of 32 bytes.
+    /// One half of a vector of 64 bytes if these are such, and otherwise of one of 32.
     fn half_of(&mut self, vector: Source, half: Half) -> Source {
+        self.halves().half_of_double(vector, half)
+    }
+
+    /// One half of a vector of twice the size.
+    fn half_of_double(&mut self, vector: Source, half: Half) -> Source {
         match (vector, half) {
             (_, Half::Low) => vector,
-            (Source::Memory(memory), _) => Source::Memory(memory.plus(VECTOR_SIZE as i32)),
+            (Source::Memory(memory), _) => Source::Memory(memory.plus(self.size as i32)),
+            (Source::Register(vreg), _) if self.is_wide() => {
+                self.selector.compute(Vextracti64x4, [Def(WIDE_VECTOR), Use(vreg, WIDEST_VECTOR), Imm(1)]).into()
+            }
             (Source::Register(vreg), _) => {
                 let op = if self.has(Extensions::AVX2) { Vextracti128 } else { Vextractf128 };
                 self.selector.compute(op, [Def(VECTOR), Use(vreg, WIDE_VECTOR), Imm(1)]).into()
@@ -178,10 +196,14 @@ impl<'a> Lanes<'_, 'a> {
         }
     }
 
-    /// A vector of 32 bytes with one half replaced.
+    /// Such a vector with one half replaced.
     fn with_half(&mut self, vector: VReg, half: Half, new: Source) -> VReg {
-        let op = if self.has(Extensions::AVX2) { Vinserti128 } else { Vinsertf128 };
-        self.selector.compute(op, [Def(WIDE_VECTOR), Use(vector, WIDE_VECTOR), new.sized(VECTOR), Imm(half as i64)])
+        let (op, size, half_size) = match self.size {
+            WIDEST_VECTOR => (Vinserti64x4, WIDEST_VECTOR, WIDE_VECTOR),
+            _ if self.has(Extensions::AVX2) => (Vinserti128, WIDE_VECTOR, VECTOR),
+            _ => (Vinsertf128, WIDE_VECTOR, VECTOR),
+        };
+        self.selector.compute(op, [Def(size), Use(vector, size), new.sized(half_size), Imm(half as i64)])
     }
 
     pub fn source(&mut self, value: Value) -> Source {
@@ -205,7 +227,10 @@ impl<'a> Lanes<'_, 'a> {
     }
 
     fn constant(&mut self, bits: VectorBits) -> Source {
-        let constant = if self.is_wide() { Constant::Halves(bits.0) } else { Constant::Bits(bits.0[0], Type::V128) };
+        let constant = match self.size {
+            VECTOR => Constant::Bits(bits.0[0], Type::V128),
+            size => Constant::Wide(bits.0.repeat(size as usize / WIDE_VECTOR as usize)),
+        };
         Source::Memory(self.selector.pooled(constant))
     }
 
@@ -217,6 +242,9 @@ impl<'a> Lanes<'_, 'a> {
     pub fn constant_register(&mut self, bits: VectorBits) -> VReg {
         match bits.0 {
             [0, 0] => self.zero(),
+            [u128::MAX, u128::MAX] if self.is_zmm() => {
+                self.selector.compute(Vpternlogd, [Def(self.size), Again, Again, Imm(0xff)])
+            }
             [u128::MAX, u128::MAX] if !self.goes_by_halves() => self.selector.compute(Pcmpeqd, [Def(self.size), Again]),
             _ => {
                 let constant = self.constant(bits);
@@ -226,6 +254,9 @@ impl<'a> Lanes<'_, 'a> {
     }
 
     fn zero(&mut self) -> VReg {
+        if self.is_zmm() {
+            return self.selector.compute(Vpxord, [Def(self.size), Again, Again]);
+        }
         self.selector.compute(Xorps, [Def(self.size), Again])
     }
 
@@ -240,6 +271,9 @@ impl<'a> Lanes<'_, 'a> {
 
     /// An instruction whose SSE form overwrites `left`.
     fn binary(&mut self, op: X, left: impl Operand, right: impl Operand) -> VReg {
+        if let Some(op) = zmm::bitwise_form(op).filter(|_| self.is_zmm()) {
+            return self.three_operands(op, left, right);
+        }
         let left = self.register(left);
         self.selector.compute(op, [Modify(left, self.size), right.into().sized(self.size)])
     }

@@ -49,7 +49,7 @@ impl Lanes<'_, '_> {
         let has_avx2 = self.has(Extensions::AVX2);
         let broadcast = match lane.size() {
             16 => Vbroadcastf128,
-            8 if self.is_wide() => Vbroadcastsd,
+            8 if self.size > VECTOR => Vbroadcastsd,
             8 => Movddup,
             4 => Vbroadcastss,
             _ => by_size(lane, [Vpbroadcastb, Vpbroadcastw]),

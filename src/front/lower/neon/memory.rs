@@ -87,16 +87,7 @@ impl Builder<'_> {
     fn transfer_structures(&mut self, structures: Structures, address: Address, ty: Type) -> Values {
         let Structures { count, is_load, inputs, lane, .. } = structures;
         let loc = self.loc;
-        let operand = |constraint: &str, ty: Type, source: AsmSource| AsmOperand {
-            name: None,
-            constraint: constraint.as_bytes().into(),
-            register: None,
-            is_assigned: true,
-            ty,
-            source,
-            segment: None,
-            loc,
-        };
+        let operand = |constraint: &str, ty: Type, source: AsmSource| AsmOperand::unnamed(constraint, ty, source, loc);
         let first_register = FIRST_REGISTERS[self.out.asms.len() % FIRST_REGISTERS.len()];
         let register = |index: usize| {
             let (constraint, source) = match inputs.get(index) {

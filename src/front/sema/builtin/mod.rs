@@ -1,6 +1,7 @@
 //! Compiles calls of builtins. [`builtins`](crate::front::builtins) has their names.
 
 pub mod atomic;
+mod avx512;
 pub mod constant_call;
 mod instruction;
 pub mod library;
@@ -32,7 +33,10 @@ pub fn undeclared(sema: &Sema, word: Word) -> Option<Builtin> {
     const PREFIXES: [&[u8]; 4] = [b"__builtin_", b"__atomic_", b"__sync_", b"__sys_"];
     let name = sema.pp.names.bytes(word.name);
     let is_reserved = PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-    if is_reserved { builtin_named(name, sema.options.target) } else { neon::named(sema, word).map(Builtin::Neon) }
+    if is_reserved {
+        return builtin_named(name, sema.options.target);
+    }
+    neon::named(sema, word).map(Builtin::Neon).or_else(|| avx512::named(sema, word).map(Builtin::Avx512))
 }
 
 /// The builtin that a declared function such as `memcpy` stands for.
@@ -78,6 +82,7 @@ pub fn call(sema: &mut Sema, builtin: Builtin, arguments: &[ExprId], loc: Loc) -
         Builtin::Lanes(operation) => sema.lane_builtin(operation, arguments, loc),
         Builtin::Intrinsic(id) => instruction::intrinsic(sema, id, arguments, loc),
         Builtin::Neon(id) => neon::call(sema, id, arguments, loc),
+        Builtin::Avx512(id) => avx512::call(sema, id, arguments, loc),
         Builtin::Math(math, name) => instruction::math(sema, math, name, arguments, loc),
         Builtin::Primitive(primitive) => apply_primitive(sema, primitive, arguments, loc),
         Builtin::Form(_) => unreachable!("it reads its own arguments"),

@@ -153,10 +153,11 @@ fn checked_asm_operand(sema: &mut Sema, expr: ExprId, direction: Direction, role
 fn asm_operand_type(sema: &Sema, ty: Type) -> ir::Type {
     match (ty.class(), sema.types.size(ty)) {
         (Class::Vector, 16) => ir::Type::V128,
-        (Class::Vector, 32)
-            if sema.model.vectors(sema.body.head.features).is_some_and(|it| it.widest() == ir::Type::V256) =>
+        (Class::Vector, size)
+            if let Some(ty) = ir::Type::vector(size)
+                && sema.model.vectors(sema.body.head.features).is_some_and(|it| ty.size() <= it.widest().size()) =>
         {
-            ir::Type::V256
+            ty
         }
         (class, size) if class.is_aggregate() => ir::Type::integer(size).unwrap_or(ir::Type::Void),
         (class, _) => sema.model.machine_type(class),

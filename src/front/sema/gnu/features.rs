@@ -91,6 +91,6 @@ fn passing_registers(sema: &Sema, features: Features, origin: Origin) -> VectorR
     match origin {
         Origin::External => features.vector_registers,
         _ if sema.model.vectors(features).is_none() => VectorRegisters::empty(),
-        _ => features.vector_registers & (VectorRegisters::XMM | VectorRegisters::YMM),
+        _ => features.vector_registers - VectorRegisters::MMX,
     }
 }

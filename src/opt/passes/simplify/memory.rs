@@ -217,8 +217,8 @@ impl Simplifier<'_> {
     /// What a constant object holds.
     fn constant_at(&mut self, address: Address, ty: Type, sign: Sign) -> Option<Value> {
         let Base::Symbol(symbol) = address.base else { return None };
-        // A constant of 32 bytes has equal halves, which those of an object need not be.
-        let data = self.context.constant(symbol.id).filter(|_| ty != Type::V256)?;
+        // A constant of more than 16 bytes repeats itself, which an object need not do.
+        let data = self.context.constant(symbol.id).filter(|_| ty.size() <= 16)?;
         let start = u64::try_from(address.offset).ok()?;
         let end = Some(start + u64::from(ty.size())).filter(|&end| end <= data.size)?;
         let mut bytes = [0; size_of::<Bits>()];

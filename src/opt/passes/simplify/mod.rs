@@ -7,6 +7,7 @@ mod algebra;
 mod calls;
 mod evaluate;
 mod fast_math;
+mod halves;
 mod memory;
 mod neon;
 mod vector;

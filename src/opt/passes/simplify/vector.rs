@@ -9,6 +9,9 @@ use crate::ir::{BinaryOp, Op, Type, Value};
 impl Simplifier<'_> {
     /// `ty` is the type of the result.
     pub(super) fn vector(&mut self, lane: Type, op: VectorOp, ty: Type) -> Option<Value> {
+        if lane == Type::V256 {
+            return self.on_halves(op);
+        }
         let vector_type = op.scalar_source().map_or(ty, |vector| self.graph[vector].ty);
         match op.map(|operand| self.graph.function.vector_bits(operand)).evaluate(vector_type, lane) {
             Some(Folded::Scalar(bits)) => return Some(self.graph.constant(bits, ty)),

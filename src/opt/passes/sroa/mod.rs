@@ -8,11 +8,10 @@ mod plan;
 use self::plan::{Field, Plan};
 use crate::diag::Loc;
 use crate::id::Id;
-use crate::ir::vector::VectorOp;
+use crate::ir::vector::{Support, VectorOp};
 use crate::ir::{Access, Address, Aggregate, AggregateId, Base, CallId, Op, Passing, Sign, Slot, SlotId, Type, Value};
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
-use crate::target::x86::Extensions;
 
 pub const PASS: Pass = Pass::new("sroa", run, Goal::Debugging);
 /// Comes after inlining, which would only take the slots in transit apart again.
@@ -78,9 +77,8 @@ fn in_slot(graph: &Graph, pointer: Value) -> Option<(SlotId, i64)> {
 /// The aggregate that travels so, if it may be split.
 fn in_transit(graph: &Graph, passing: Passing, reach: Reach) -> Option<&Aggregate> {
     let Passing::Aggregate(id) = passing else { return None };
-    let has_wide_vectors = graph.function.extensions.contains(Extensions::AVX);
-    Some(&*graph.function.aggregates[id])
-        .filter(|it| reach == Reach::AcrossCalls && it.can_be_in_transit(has_wide_vectors))
+    let widest = Support::widest_with(graph.function.extensions);
+    Some(&*graph.function.aggregates[id]).filter(|it| reach == Reach::AcrossCalls && it.can_be_in_transit(widest))
 }
 
 struct Splitter<'a> {
@@ -130,21 +128,39 @@ impl<'a> Splitter<'a> {
         if !field.ty.is_vector() {
             return Op::Bitcast(whole);
         }
-        let lane = Op::Vector(ty, VectorOp::Extract { vector: whole, index: lane_index(field, offset, ty) });
+        let (vector, part) = self.part_with_lane(whole, field, offset, ty);
+        let lane = Op::Vector(ty, VectorOp::Extract { vector, index: lane_index(part, offset, ty) });
         if ty == ty.widened() { lane } else { Op::Extend { value: self.emit(lane, Type::I32), from: ty, sign } }
     }
 
     fn write(&mut self, field: Field, offset: i32, ty: Type, value: Value) {
         let whole = match field.ty {
             _ if ty == field.ty => value,
-            Type::V128 | Type::V256 => {
-                let vector = self.get(field);
-                let insert = VectorOp::Insert { vector, index: lane_index(field, offset, ty), scalar: value };
-                self.emit(Op::Vector(ty, insert), field.ty)
+            _ if field.ty.is_vector() => {
+                let old = self.get(field);
+                let (vector, part) = self.part_with_lane(old, field, offset, ty);
+                let new = self.with_lane(vector, part, offset, ty, value);
+                if part.ty == field.ty { new } else { self.with_lane(old, field, offset, part.ty, new) }
             }
             _ => self.emit(Op::Bitcast(value), field.ty),
         };
         self.set(field, whole);
+    }
+
+    /// The vector in `field` itself, or the half of it that has this lane if the whole is too long to give it.
+    fn part_with_lane(&mut self, vector: Value, field: Field, offset: i32, lane: Type) -> (Value, Field) {
+        if field.ty != Type::V512 || lane == Type::V256 {
+            return (vector, field);
+        }
+        let ty = Type::V256;
+        let index = lane_index(field, offset, ty);
+        let half = Field { offset: field.offset + i64::from(index) * i64::from(ty.size()), ty, ..field };
+        (self.emit(Op::Vector(ty, VectorOp::Extract { vector, index }), ty), half)
+    }
+
+    fn with_lane(&mut self, vector: Value, field: Field, offset: i32, lane: Type, scalar: Value) -> Value {
+        let index = lane_index(field, offset, lane);
+        self.emit(Op::Vector(lane, VectorOp::Insert { vector, index, scalar }), field.ty)
     }
 
     fn call(&mut self, value: Value, call: CallId) {

@@ -30,7 +30,7 @@ impl Field {
     fn has_lane(&self, other: &Self) -> bool {
         let size = i64::from(other.ty.size());
         let is_inside = self.offset <= other.offset && other.end() <= self.end();
-        let is_lane = size <= 8 || other.ty == Type::V128;
+        let is_lane = size <= 8 || other.ty.is_vector();
         self.ty.is_vector() && is_lane && is_inside && (other.offset - self.offset) % size == 0
     }
 }
