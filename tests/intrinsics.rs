@@ -40,6 +40,7 @@ fn every_intrinsic_gives_the_same_on_i386() {
 
 #[test]
 fn the_headers_have_every_function_that_gccs_have() {
+    // Those of AVX-512 are in no header, and `avx512_intrinsics.rs` calls each.
     const LEFT_OUT: &str =
         "avx512 _mm512 _mask avxvnni amx keylocker sgx pconfig hreset mm3dnow ammintrin fma4 xop tbm lwp";
     let scratch = Scratch::new();
@@ -97,8 +98,10 @@ fn flags_define_the_macros_that_they_do_in_gcc() {
         -mpopcnt -mno-sse4,-march=nehalem -march=core2 -march=x86-64-v2 -march=haswell -march=znver2 -march=native \
         -mavx -mavx2,-mno-sse4.2 -mfma,-mbmi2 -march=x86-64-v3,-mno-avx2 -march=bdver2 -march=goldmont -mlzcnt,-mno-sse \
         -mf16c -mvaes,-mgfni -mxsaves -mavx2,-mno-xsave -mabm,-mmovbe -mno-mmx -march=tremont -march=sapphirerapids \
-        -march=znver3 -march=tigerlake -march=btver2";
-    let always = "SS+E[0-9_]*|POPCNT|AES|PCLMUL|SHA|AVX2?|FMA|BMI2?|LZCNT|ADX|RDRND|RDSEED|F16C|GFNI|VAES|VPCLMULQDQ|MOVBE|XSAVE.*";
+        -march=znver3 -march=tigerlake -march=btver2 -mavx512f -mavx512vbmi,-mavx512vl -march=x86-64-v4,-mno-avx512bw \
+        -march=icelake-client,-mno-avx512f -march=cannonlake -march=cascadelake -march=knm -mavx512dq,-mno-avx2";
+    let always = "SS+E[0-9_]*|POPCNT|AES|PCLMUL|SHA|AVX2?|FMA|BMI2?|LZCNT|ADX|RDRND|RDSEED|F16C|GFNI|VAES|VPCLMULQDQ|MOVBE|XSAVE.*|\
+        AVX512(F|CD|DQ|BW|VL|IFMA|VBMI2?|VNNI|BITALG|VPOPCNTDQ)";
     let unless_native =
         "FSGSBASE|PRFCHW|CL[A-Z]*|RDPID|PKU|MWAITX|WAITPKG|MOVDIR.*|SERIALIZE|WBNOINVD|PTWRITE|ENQCMD|UINTR";
     for flags in flags.split(' ').map(|flags| flags.replace(',', " ")) {
@@ -114,7 +117,7 @@ fn flags_define_the_macros_that_they_do_in_gcc() {
     }
     scratch.write("count.c", "int count(long x) { return __builtin_popcountl(x); }");
     scratch.run("tc cc -mpopcnt -S -o - count.c | grep popcnt; ! tc cc -S -o - count.c | grep popcnt");
-    assert!(scratch.fail("tc cc -mavx512f -c count.c").contains("-mavx512f"));
+    assert!(scratch.fail("tc cc -mavxvnni -c count.c").contains("-mavxvnni"));
 }
 
 #[test]

@@ -177,7 +177,7 @@ fn vectors_that_tc_cannot_pass_as_gcc_does_are_refused() {
     let source = "typedef float wide __attribute__((vector_size(SIZE))); LINKAGE wide same(wide a) { return a; }
                   void use(wide *a) { *a = same(*a); }";
     scratch.write("a.c", source);
-    for flags in ["-march=skylake-avx512 -DSIZE=64", "-m32 -msse2 -DSIZE=8", "-m32 -march=pentium3 -DSIZE=16"] {
+    for flags in ["-m32 -msse2 -DSIZE=8", "-m32 -march=pentium3 -DSIZE=16"] {
         assert!(scratch.fail(&format!("tc cc {flags} -DLINKAGE= -c a.c")).contains("vector"), "{flags}");
         scratch.run(&format!("tc cc {flags} -DLINKAGE=static -c a.c"));
     }

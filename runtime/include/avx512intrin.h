@@ -4,7 +4,8 @@
 #ifndef _AVX512INTRIN_H_INCLUDED
 #define _AVX512INTRIN_H_INCLUDED
 
-#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <vaesintrin.h>
 
 __TC_TYPES(512)
 

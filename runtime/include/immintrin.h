@@ -2,9 +2,7 @@
 #ifndef _IMMINTRIN_H_INCLUDED
 #define _IMMINTRIN_H_INCLUDED
 
-#include <avx2intrin.h>
 #include <avx512intrin.h>
-#include <vaesintrin.h>
 #include <x86gprintrin.h>
 
 #endif

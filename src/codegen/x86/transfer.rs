@@ -1,8 +1,8 @@
 //! Writes entries, returns and indirect branches, with whatever the flags add to them against attacks and for tracing.
 
-use super::Emitter;
 use super::instruction::VECTOR;
 use super::registers::{MICROSOFT_SAVED, R11, SP, is_vector, physical};
+use super::{Emitter, masks};
 use crate::asm::{Modifier, Value};
 use crate::codegen::emit::Landing;
 use crate::codegen::mir::RegSet;
@@ -10,6 +10,7 @@ use crate::codegen::{CodeModel, Position, Speculation, Tracing};
 use crate::ir::{Role, Thunk, Wiping};
 use crate::isa::x86::Op::{self, *};
 use crate::isa::x86::{self, Mem, Operand, Size};
+use crate::target::x86::Extensions;
 
 const CODE_SEGMENT: u8 = 0x2e;
 /// As long as a call.
@@ -184,10 +185,27 @@ impl Emitter<'_> {
                 false => self.out.op2(Xor, low, low),
             }
         }
+        if self.options.x86.contains(Extensions::AVX512F) && self.function.boundary.wiping.contains(Wiping::FLOATING) {
+            self.wipe_avx512_registers();
+        }
         if self.options.x87 && self.function.boundary.wiping.contains(Wiping::FLOATING) {
             let free = X87_REGISTERS - self.machine.entry.results_on_x87();
             (0..free).for_each(|_| self.out.op0(Fldz));
             (0..free).for_each(|_| self.out.op1(Fstp, x86::Reg::st(0)));
+        }
+    }
+
+    /// Those that the allocator knows nothing of: the masks, and `zmm16` to `zmm31`, which only an `asm` can have used.
+    fn wipe_avx512_registers(&mut self) {
+        for number in 0..=*masks::USABLE.end() {
+            self.out.emit(Kxorw, &[x86::Reg::new(x86::Class::Mask, number).into(); 3]);
+        }
+        let are_unused = self.function.boundary.wiping.contains(Wiping::ONLY_USED) && self.function.asms.is_empty();
+        if self.layout.word == Size::Qword && !are_unused {
+            for number in 16..32 {
+                let register = x86::Reg::new(x86::Class::Zmm, number);
+                self.out.decorated(x86::Decorations::default(), Vpxord, &[register.into(); 3]);
+            }
         }
     }
 }

@@ -5,6 +5,7 @@
 use crate::ir::vector::VectorOp;
 use crate::ir::{BinaryOp, Op, PhiId, Sign, Type, UnaryOp, Value};
 use crate::opt::graph::Graph;
+use crate::target::avx512::Operand;
 
 /// How many instructions back the questions look.
 const DEPTH: u32 = 4;
@@ -65,6 +66,7 @@ impl Graph {
             Op::Const(bits) => bits as u64,
             Op::Compare(..) | Op::Overflows(_) => 1,
             Op::Vector(lane, VectorOp::Extract { .. } | VectorOp::Reduce(..)) => low_bits(width(lane)),
+            Op::Avx512(call) if let Operand::Mask(size) = call.id.get().result => low_bits(8 * u32::from(size)),
             Op::Load { access, sign: Sign::Unsigned, .. } => low_bits(width(access.ty)),
             Op::Extend { value, from, sign } => match of(value) & low_bits(width(from)) {
                 low if sign == Sign::Unsigned || low >> (width(from) - 1) == 0 => low,

@@ -6,7 +6,7 @@ use super::Order::*;
 use super::Recipe::{self, *};
 use super::family::Masking::*;
 use super::family::{Elements, Family, Signature, family};
-use super::signature::{Element, Kind, Operand, Pattern, XMM, YMM};
+use super::signature::{Element, Kind, Operand, Pattern, XMM, YMM, ZMM};
 use super::{Fold, Form};
 use crate::target::x86::Extensions as E;
 
@@ -51,6 +51,8 @@ const INTEGERS: Pattern = Pattern::Integers;
 /// Vectors of 16 and of 32 bytes, whatever the length.
 const X: Pattern = Pattern::Sized(XMM);
 const Y: Pattern = Pattern::Sized(YMM);
+const DOUBLE: Element = Element { kind: Kind::Packed, size: 8 };
+const ZMM_DOUBLES: Pattern = Pattern::Exactly(Operand::Vector { element: DOUBLE, size: ZMM });
 const SCALAR: Pattern = Pattern::Scalar;
 const FROM_SCALAR: Pattern = Pattern::SourceScalar;
 const MASK: Pattern = Pattern::Mask;
@@ -280,8 +282,8 @@ pub static FAMILIES: &[Family] = &[
     family(FRESH, &[V, V, Y, IMM], PS, "insertf32x8=vinsertf32x8").only_512().needs(DQ).quiet(),
     family(FRESH, &[V, V, Y, IMM], I64, "inserti64x4=vinserti64x4").only_512(),
     family(FRESH, &[V, V, Y, IMM], PD, "insertf64x4=vinsertf64x4").only_512().quiet(),
-    family(Cast, CONVERSION, PS, "castpd_ps").from(PD).only_512(),
-    family(Cast, CONVERSION, PD, "castps_pd").from(PS).only_512(),
+    family(Cast, &[V, ZMM_DOUBLES], PS, "castpd_ps").only_512(),
+    family(Cast, &[ZMM_DOUBLES, V], PS, "castps_pd").only_512(),
     family(Cast, &[INTEGERS, V], PACKED, "cast*_si512").only_512(),
     family(Cast, &[V, INTEGERS], PACKED, "castsi512_*").only_512(),
     family(Cast, &[X, V], PACKED | SI, "cast*512_*128").only_512(),

@@ -59,6 +59,9 @@ impl Lanes<'_, '_> {
             B::Sub => return self.subtract(lane, left, right),
             B::Mul if lane == Type::I16 => Pmullw,
             B::Mul if lane == Type::I32 && self.has(Extensions::SSE4_1) => Pmulld,
+            B::Mul if lane == Type::I64 && self.is_zmm() && self.has(Extensions::AVX512DQ) => {
+                return self.three_operands(Vpmullq, left, right);
+            }
             B::Mul => return self.multiply_in_parts(lane, left, right),
             _ => return self.shift_each(op, lane, left, right),
         };
