@@ -271,9 +271,9 @@ fn wiping_registers_takes_in_those_of_avx512() {
 #[test]
 fn operators_on_vectors_are_right() {
     let scratch = Scratch::new();
-    let path = format!("{}/tests/programs/long_vectors.c", env!("CARGO_MANIFEST_DIR"));
+    scratch.write("a.c", include_str!("intrinsics/long_vectors.c"));
     for flags in ["-O0 -mavx512f", "-O2 -mavx512f", "-O2 -march=x86-64-v4"] {
-        run_if_possible(&scratch, &format!("tc cc -w {flags} '{path}'"), "");
+        run_if_possible(&scratch, &format!("tc cc -w {flags} a.c"), "");
     }
 }
 
@@ -302,6 +302,9 @@ fn intrinsics_become_their_instructions_and_no_more() {
     for (expected, function) in cases {
         assert_eq!(instructions(function), expected, "{function}");
     }
+    // An argument in memory goes straight to its register.
+    let call = instructions("__m512 g(__m512); void f(__m512 *p) { *p = g(*p); }");
+    assert_eq!(call.matches("vmovups").count(), 2, "{call}");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::id::Id;
 use crate::ir::{self, Access, Op, Sign, Type, Value};
 
 /// No access needs more alignment than this.
-pub const FULLY_ALIGNED: u32 = 32;
+pub const FULLY_ALIGNED: u32 = 64;
 
 /// How many of the latest temporaries are searched for a free one, so that the time stays linear.
 const TEMPORARIES_SEARCHED: usize = 32;

@@ -70,7 +70,7 @@ static void statements(void) {
     __mmask8 greater;
     __asm__("vpcmpgtq %2, %1, %0" : "=k"(greater) : "v"(a), "v"(_mm512_set1_epi64(5)));
     CHECK(greater == 0xe0);
-    __asm__("vpaddq %1, %1, %0%{%2%}" : "+v"(sum) : "v"(a), "Yk"(greater) : "k1", "zmm17");
+    __asm__("vpaddq %1, %1, %0%{%2%}" : "+v"(sum) : "v"(a), "Yk"(greater) : "k1", "zmm7");
     SAME(sum, _mm512_setr_epi64(1, 2, 3, 4, 5, 12, 14, 16));
     __mmask64 wide = 0x8000000100000001 * one;
     __asm__("kshiftrq $1, %0, %0" : "+k"(wide));

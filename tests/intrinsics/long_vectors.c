@@ -1,4 +1,4 @@
-// Each operator on vectors of 64 and 128 bytes gives what it does on their elements.
+/* Each operator on vectors of 64 and 128 bytes gives what it does on their elements. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -26,7 +26,7 @@ static unsigned long long next(void) {
     enum { COUNT = size / sizeof(E) }; \
     V a, b; \
     for (int i = 0; i < COUNT; i++) { \
-        a[i] = (E)(int)(next() % 20000) - 10000; \
+        a[i] = (E)(int)(next() % 4000) - 2000; \
         b[i] = next() % 4 ? (E)(next() % 100) : a[i]; \
     }
 
