@@ -2,12 +2,14 @@
 //!
 //! `(late + a) + b` becomes `(a + b) + late`, which waits one step for `late` and not two. If `a` and `b` are the same
 //! in every round of a loop, their sum can then leave it. Floats keep their order, except under `-ffast-math`.
+//! It works on scalars, and on the lanes of vectors of 64 bytes.
 //!
 //! Leaves: instructions that nothing uses.
 
 use super::dead_code;
 use crate::id::Id;
-use crate::ir::{BinaryOp, BlockId, Inst, Op, Requests, Value};
+use crate::ir::vector::VectorOp;
+use crate::ir::{BinaryOp, BlockId, Inst, Op, Requests, Type, Value};
 use crate::opt::analysis::loops::Loops;
 use crate::opt::graph::Graph;
 use crate::opt::{Change, Context, Goal, Pass};
@@ -26,6 +28,14 @@ struct Block<'a> {
     /// For each value, the number of its uses.
     use_counts: &'a mut Vec<u32>,
     out: Vec<Value>,
+}
+
+/// What the links of one chain have in common.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Chain {
+    op: BinaryOp,
+    /// `None` for scalars.
+    lane: Option<Type>,
 }
 
 /// A term of a sum, or an operand of another chain.
@@ -90,20 +100,27 @@ impl Block<'_> {
     }
 
     /// The chain that an instruction is a link of, and its two terms.
-    fn terms(&self, value: Value) -> Option<(BinaryOp, [Term; 2])> {
+    fn terms(&self, value: Value) -> Option<(Chain, [Term; 2])> {
         use BinaryOp::*;
-        let Inst { op: Op::Binary(op @ (Add | Sub | Mul | And | Or | Xor), left, right), ty, .. } = self.graph[value]
-        else {
-            return None;
+        let ty = self.graph[value].ty;
+        let (op, lane, left, right) = match self.graph[value].op {
+            Op::Binary(op, left, right) => (op, None, left, right),
+            Op::Vector(lane, VectorOp::Binary(op, left, right)) if ty == Type::V512 => (op, Some(lane), left, right),
+            _ => return None,
         };
-        let may_reorder = ty.is_integer() || self.graph.function.requests.contains(Requests::REASSOCIATION);
+        if !matches!(op, Add | Sub | Mul | And | Or | Xor) {
+            return None;
+        }
+        let may_reorder =
+            lane.unwrap_or(ty).is_integer() || self.graph.function.requests.contains(Requests::REASSOCIATION);
         // An instruction can hold a constant, or take a carry, only where it stands.
         let is_plain = |operand: Value| match self.graph[operand].op {
             Op::Extend { value, .. } => !matches!(self.graph[value].op, Op::Compare(..) | Op::Overflows(_)),
             op => !op.floats() && !matches!(op, Op::Compare(..) | Op::Overflows(_)),
         };
         let terms = [Term { value: left, is_negated: false }, Term { value: right, is_negated: op == Sub }];
-        (may_reorder && is_plain(left) && is_plain(right)).then_some((if op == Sub { Add } else { op }, terms))
+        let chain = Chain { op: if op == Sub { Add } else { op }, lane };
+        (may_reorder && is_plain(left) && is_plain(right)).then_some((chain, terms))
     }
 
     fn reordered(&mut self, value: Value) -> Option<Value> {
@@ -130,11 +147,15 @@ impl Block<'_> {
     }
 
     /// The result is negated only if both terms are, which two of a chain's three can be.
-    fn combine(&mut self, chain: BinaryOp, left: Term, right: Term, in_place_of: Value) -> Term {
-        let op = match (left.is_negated, right.is_negated) {
-            (false, true) => Op::Binary(BinaryOp::Sub, left.value, right.value),
-            (true, false) => Op::Binary(BinaryOp::Sub, right.value, left.value),
-            _ => Op::Binary(chain, left.value, right.value),
+    fn combine(&mut self, chain: Chain, left: Term, right: Term, in_place_of: Value) -> Term {
+        let (op, first, second) = match (left.is_negated, right.is_negated) {
+            (false, true) => (BinaryOp::Sub, left.value, right.value),
+            (true, false) => (BinaryOp::Sub, right.value, left.value),
+            _ => (chain.op, left.value, right.value),
+        };
+        let op = match chain.lane {
+            Some(lane) => Op::Vector(lane, VectorOp::Binary(op, first, second)),
+            None => Op::Binary(op, first, second),
         };
         let Inst { ty, loc, .. } = self.graph[in_place_of];
         let value = self.graph.add(op, ty, loc);

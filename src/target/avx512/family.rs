@@ -85,7 +85,7 @@ pub const fn family(recipe: Recipe, signature: Signature, elements: Elements, na
         Recipe::Instruction(Form::ToMask) | Recipe::Gather | Recipe::Scatter | Recipe::Reduce(_) => {
             &[Masking::Unmasked, Masking::Merging]
         }
-        Recipe::Product | Recipe::Magnitude => &[Masking::Unmasked, Masking::Merging],
+        Recipe::Magnitude => &[Masking::Unmasked, Masking::Merging],
         Recipe::Instruction(_) | Recipe::Repeat => &[Masking::Unmasked, Masking::Merging, Masking::Zeroing],
         _ => &[Masking::Unmasked],
     };

@@ -42,9 +42,10 @@ pub enum Recipe {
     Cast,
     ZeroExtend,
     FirstLane,
-    Product,
+    /// An operator of C on integer lanes, which the optimiser may fold and reorder.
+    Lanewise(Operator),
     Magnitude,
-    Reduce(Fold),
+    Reduce(Operator),
     /// A line of C on scalars, as for a builtin.
     Line(&'static str),
 }
@@ -68,13 +69,15 @@ pub enum Order {
     LastLaneFirst,
 }
 
-/// What combines the lanes in a reduction.
+/// What combines two lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fold {
+pub enum Operator {
     Add,
+    Sub,
     Mul,
     And,
     Or,
+    Xor,
     Min,
     Max,
 }

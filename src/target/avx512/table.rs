@@ -2,12 +2,13 @@
 //!
 //! Where an older header declares a name that follows from a row, such as `_mm_add_epi8`, the header's counts.
 
+use super::Form;
+use super::Operator::*;
 use super::Order::*;
 use super::Recipe::{self, *};
 use super::family::Masking::*;
 use super::family::{Elements, Family, Signature, family};
 use super::signature::{Element, Kind, Operand, Pattern, XMM, YMM, ZMM};
-use super::{Fold, Form};
 use crate::target::x86::Extensions as E;
 
 const I8: Elements = 1;
@@ -95,14 +96,17 @@ const fn on_masks(line: &'static str, signature: Signature, elements: Elements, 
 #[rustfmt::skip]
 pub static FAMILIES: &[Family] = &[
     // Arithmetic on integers
-    family(FRESH, BINARY, SIGNED, "add_*=vpadd* sub_*=vpsub* min_*=vpmins* max_*=vpmaxs*"),
+    family(Lanewise(Add), BINARY, SIGNED, "add_*").only_512(),
+    family(Lanewise(Sub), BINARY, SIGNED, "sub_*").only_512(),
+    family(FRESH, BINARY, SIGNED, "add_*=vpadd* sub_*=vpsub*").masking(&[Merging, Zeroing]),
+    family(FRESH, BINARY, SIGNED, "min_*=vpmins* max_*=vpmaxs*"),
     family(FRESH, BINARY, UNSIGNED, "min_*=vpminu* max_*=vpmaxu*"),
     family(FRESH, BINARY, SMALL, "adds_*=vpadds* subs_*=vpsubs*"),
     family(FRESH, BINARY, U8 | U16, "adds_*=vpaddus* subs_*=vpsubus* avg_*=vpavg*"),
     family(FRESH, UNARY, SIGNED, "abs_*=vpabs*"),
     family(FRESH, BINARY, I16 | I32, "mullo_*=vpmull*"),
     family(FRESH, BINARY, I64, "mullo_*=vpmullq").needs(DQ),
-    family(Product, BINARY, I64, "mullox_*").only_512(),
+    family(Lanewise(Mul), BINARY, I64, "mullox_*").only_512().masking(&[Unmasked, Merging]),
     family(FRESH, BINARY, I16, "mulhi_*=vpmulhw mulhi_epu16=vpmulhuw mulhrs_*=vpmulhrsw maddubs_*=vpmaddubsw"),
     family(FRESH, BINARY, I32, "madd_epi16=vpmaddwd").needs(BW),
     family(FRESH, BINARY, I64, "mul_epi32=vpmuldq mul_epu32=vpmuludq"),
@@ -113,8 +117,15 @@ pub static FAMILIES: &[Family] = &[
         .needs(E::AVX512VNNI),
 
     // Bits
-    family(FRESH, BINARY, LARGE, "and_*=vpand* andnot_*=vpandn* or_*=vpor* xor_*=vpxor*"),
-    family(FRESH, BINARY, SI, "and_si512=vpandq andnot_si512=vpandnq or_si512=vporq xor_si512=vpxorq").only_512().unmasked(),
+    family(Lanewise(And), BINARY, LARGE, "and_*"),
+    family(Lanewise(Or), BINARY, LARGE, "or_*"),
+    family(Lanewise(Xor), BINARY, LARGE, "xor_*"),
+    family(Lanewise(And), BINARY, SI, "and_si512").only_512(),
+    family(Lanewise(Or), BINARY, SI, "or_si512").only_512(),
+    family(Lanewise(Xor), BINARY, SI, "xor_si512").only_512(),
+    family(FRESH, BINARY, LARGE, "and_*=vpand* or_*=vpor* xor_*=vpxor*").masking(&[Merging, Zeroing]),
+    family(FRESH, BINARY, LARGE, "andnot_*=vpandn*"),
+    family(FRESH, BINARY, SI, "andnot_si512=vpandnq").only_512().unmasked(),
     family(FRESH, BINARY, PACKED, "and_*=vand* andnot_*=vandn* or_*=vor* xor_*=vxor*").needs(DQ).quiet(),
     family(INTO_FIRST, &[V, V, V, V, IMM], LARGE, "ternarylogic_*=vpternlog*"),
     family(FRESH, UNARY, LARGE, "conflict_*=vpconflict* lzcnt_*=vplzcnt*").needs(CD),
@@ -170,12 +181,12 @@ pub static FAMILIES: &[Family] = &[
     family(INTO_THIRD, TERNARY, PACKED, "fmaddsub~_*=vfmaddsub231* fmsubadd~_*=vfmsubadd231*").rounds().masking(&[Third]),
 
     // Reductions
-    family(Reduce(Fold::Add), ACROSS, LARGE | PACKED, "reduce_add_*").only_512(),
-    family(Reduce(Fold::Mul), ACROSS, LARGE | PACKED, "reduce_mul_*").only_512(),
-    family(Reduce(Fold::And), ACROSS, LARGE, "reduce_and_*").only_512(),
-    family(Reduce(Fold::Or), ACROSS, LARGE, "reduce_or_*").only_512(),
-    family(Reduce(Fold::Min), ACROSS, LARGE | U32 | U64 | PACKED, "reduce_min_*").only_512(),
-    family(Reduce(Fold::Max), ACROSS, LARGE | U32 | U64 | PACKED, "reduce_max_*").only_512(),
+    family(Reduce(Add), ACROSS, LARGE | PACKED, "reduce_add_*").only_512(),
+    family(Reduce(Mul), ACROSS, LARGE | PACKED, "reduce_mul_*").only_512(),
+    family(Reduce(And), ACROSS, LARGE, "reduce_and_*").only_512(),
+    family(Reduce(Or), ACROSS, LARGE, "reduce_or_*").only_512(),
+    family(Reduce(Min), ACROSS, LARGE | U32 | U64 | PACKED, "reduce_min_*").only_512(),
+    family(Reduce(Max), ACROSS, LARGE | U32 | U64 | PACKED, "reduce_max_*").only_512(),
 
     // Comparisons
     family(TO_MASK, &[MASK, V, V, IMM], SIGNED, "cmp_*_mask=vpcmp*"),

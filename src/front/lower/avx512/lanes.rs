@@ -4,7 +4,7 @@ use crate::front::lower::Builder;
 use crate::ir::constant::{self, Bits};
 use crate::ir::vector::{self, Extremum, Pattern, Picks, VectorOp};
 use crate::ir::{BinaryOp, Op, Sign, Type, Value};
-use crate::target::avx512::{Fold, Intrinsic, Kind, Order};
+use crate::target::avx512::{Intrinsic, Kind, Operator, Order};
 
 impl Builder<'_> {
     /// The `V512` that has these scalars, as often as they fit.
@@ -71,24 +71,17 @@ impl Builder<'_> {
     /// Combines the two halves until one lane is left. For floats the order counts, and is gcc's.
     pub(super) fn fold_lanes(
         &mut self,
-        fold: Fold,
+        operator: Operator,
         intrinsic: &Intrinsic,
         mask: Option<Value>,
         vector: Value,
     ) -> Value {
         let lane = Type::of_element(intrinsic.element);
         let sign = if intrinsic.element.kind == Kind::Unsigned { Sign::Unsigned } else { Sign::Signed };
-        let step = |left, right| match fold {
-            Fold::Add => VectorOp::Binary(BinaryOp::Add, left, right),
-            Fold::Mul => VectorOp::Binary(BinaryOp::Mul, left, right),
-            Fold::And => VectorOp::Binary(BinaryOp::And, left, right),
-            Fold::Or => VectorOp::Binary(BinaryOp::Or, left, right),
-            Fold::Min => VectorOp::Extremum(Extremum::Minimum.by(sign), left, right),
-            Fold::Max => VectorOp::Extremum(Extremum::Maximum.by(sign), left, right),
-        };
+        let step = |left, right| operation(operator, sign, left, right);
         let mut total = vector;
         if let Some(mask) = mask {
-            let identities = self.constant(vector::splat(identity(fold, lane, sign), lane), Type::V512);
+            let identities = self.constant(vector::splat(identity(operator, lane, sign), lane), Type::V512);
             total = self.masked_move(intrinsic, Some(identities), mask, vector);
         }
         for whole in [Type::V512, Type::V256] {
@@ -107,19 +100,33 @@ impl Builder<'_> {
     }
 }
 
+pub fn operation(operator: Operator, sign: Sign, left: Value, right: Value) -> VectorOp {
+    let op = match operator {
+        Operator::Add => BinaryOp::Add,
+        Operator::Sub => BinaryOp::Sub,
+        Operator::Mul => BinaryOp::Mul,
+        Operator::And => BinaryOp::And,
+        Operator::Or => BinaryOp::Or,
+        Operator::Xor => BinaryOp::Xor,
+        Operator::Min => return VectorOp::Extremum(Extremum::Minimum.by(sign), left, right),
+        Operator::Max => return VectorOp::Extremum(Extremum::Maximum.by(sign), left, right),
+    };
+    VectorOp::Binary(op, left, right)
+}
+
 /// The bits of the lane that does not change the result.
-fn identity(fold: Fold, lane: Type, sign: Sign) -> Bits {
+fn identity(operator: Operator, lane: Type, sign: Sign) -> Bits {
     let float = |number: f64| constant::convert(number.to_bits().into(), (Type::F64, sign), (lane, sign));
     let sign_bit = 1 << (8 * lane.size() - 1);
-    match fold {
-        Fold::Add | Fold::Or => 0,
-        Fold::Mul if lane.is_float() => float(1.0),
-        Fold::Min if lane.is_float() => float(f64::INFINITY),
-        Fold::Max if lane.is_float() => float(f64::NEG_INFINITY),
-        Fold::Mul => 1,
-        Fold::Min if sign == Sign::Signed => sign_bit - 1,
-        Fold::Max if sign == Sign::Signed => sign_bit,
-        Fold::And | Fold::Min => -1,
-        Fold::Max => 0,
+    match operator {
+        Operator::Add | Operator::Sub | Operator::Or | Operator::Xor => 0,
+        Operator::Mul if lane.is_float() => float(1.0),
+        Operator::Min if lane.is_float() => float(f64::INFINITY),
+        Operator::Max if lane.is_float() => float(f64::NEG_INFINITY),
+        Operator::Mul => 1,
+        Operator::Min if sign == Sign::Signed => sign_bit - 1,
+        Operator::Max if sign == Sign::Signed => sign_bit,
+        Operator::And | Operator::Min => -1,
+        Operator::Max => 0,
     }
 }

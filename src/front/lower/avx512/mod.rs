@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::{Builder, NO_VALUE};
 use crate::front::tree::{Avx512Call, ExprId};
 use crate::ir::vector::VectorOp;
-use crate::ir::{Access, Address, Avx512, Base, BinaryOp, Op, Type, UnaryOp, Value};
+use crate::ir::{Access, Address, Avx512, Base, BinaryOp, Op, Sign, Type, UnaryOp, Value};
 use crate::target::avx512::{Intrinsic, IntrinsicId, Operand, Recipe, Roles};
 
 type Values = SmallVec<[Value; 8]>;
@@ -110,9 +110,11 @@ impl Builder<'_> {
             Recipe::Cast => self.resized(values[0], ty),
             Recipe::ZeroExtend => self.zero_extended(values[0]),
             Recipe::FirstLane => self.lowest_lane(values[0], lane),
-            Recipe::Product => self.emit(Op::Vector(lane, VectorOp::Binary(BinaryOp::Mul, values[0], values[1])), ty),
+            Recipe::Lanewise(operator) => {
+                self.emit(Op::Vector(lane, lanes::operation(operator, Sign::Signed, values[0], values[1])), ty)
+            }
             Recipe::Magnitude => self.emit(Op::Vector(lane, VectorOp::Unary(UnaryOp::Abs, values[0])), ty),
-            Recipe::Reduce(fold) => return self.fold_lanes(fold, intrinsic, mask, values[0]),
+            Recipe::Reduce(operator) => return self.fold_lanes(operator, intrinsic, mask, values[0]),
             recipe => unreachable!("{recipe:?} is not computed on lanes"),
         };
         mask.map_or(result, |mask| self.masked_move(intrinsic, fallback, mask, result))
