@@ -224,3 +224,22 @@ fn frame_labels_and_thread_local_commons_match_gnu_as() {
     scratch.run("readelf -s ours.o | grep 'TLS.*COM slot'");
     assert!(scratch.write("b.s", frame.repeat(2)).fail("tc as b.s").contains("already defined"));
 }
+
+#[test]
+fn a_label_may_take_over_a_name_that_was_set() {
+    let scratch = Scratch::new();
+    scratch.write("a.s", ".globl name; name = 5; .long name; name: .long name\n");
+    assert_like_gnu(&scratch, "a.s");
+    for text in [".equiv name, 5; name:", ".equiv name, 5; name = 6"] {
+        assert!(scratch.fail(&format!("echo '{text}' | tc as")).contains("already defined"));
+    }
+}
+
+#[test]
+fn frame_records_are_whole_words_after_handwritten_ones() {
+    let scratch = Scratch::new();
+    let text = ".section .eh_frame, \"a\"; .long 12, 0; .byte 1, 0, 1, 0x78, 16; .balign 8
+        .text; .cfi_startproc; ret; .cfi_endproc\n";
+    scratch.write("a.s", text);
+    assert_like_gnu(&scratch, "a.s");
+}

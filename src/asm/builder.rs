@@ -217,7 +217,12 @@ impl Builder {
         } else {
             usage.state(symbol).symbol = Some(named);
             let definition = std::mem::replace(&mut symbols[own].definition, Definition::Merged(named));
-            if !matches!(definition, Definition::Undefined) {
+            // Two declarations with one `asm` name may both make it an alias of the same thing.
+            let is_repeated = matches!(
+                (definition, symbols[named].definition),
+                (Definition::Equal(new), Definition::Equal(old)) if new == old
+            );
+            if !matches!(definition, Definition::Undefined) && !is_repeated {
                 outcome = symbols.define(named, definition, declaration.loc);
                 symbols[named].size = symbols[own].size;
             }

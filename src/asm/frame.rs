@@ -202,6 +202,12 @@ impl Assembler {
         let word = self.arch.word_size() as usize;
         self.switch_to(section, 0);
         self.align(word as u64, u64::MAX, None, Loc::NONE);
+        // The buffer leaves out the gaps, such as that padding, so its own start need not be aligned.
+        let origin = self.buffer().data.len();
+        let pad = |this: &mut Self, align: usize| {
+            let data = &mut this.buffer().data;
+            data.resize(origin + (data.len() - origin).next_multiple_of(align), 0);
+        };
         let mut cies: Vec<Cie> = Vec::new();
         for (index, frame) in frames.closed.iter().enumerate() {
             let records = &frames.records[frame.records.clone()];
@@ -215,24 +221,27 @@ impl Assembler {
                 None => {
                     let cie = Cie { common: frame.common, records: initial, position: self.position() };
                     cies.push(cie);
-                    self.write_entry(align, |this| this.write_common(frame, initial, table));
+                    self.write_entry(|this| {
+                        this.write_common(frame, initial, table);
+                        pad(this, align);
+                    });
                     cie
                 }
             };
             let align = if index + 1 == frames.closed.len() { word } else { align };
-            self.write_entry(align, |this| {
-                this.write_function(frame, cie.position, &records[cie.records.len()..], table)
+            self.write_entry(|this| {
+                this.write_function(frame, cie.position, &records[cie.records.len()..], table);
+                pad(this, align);
             });
         }
     }
 
-    /// Writes a length, what `body` writes, and padding.
-    pub(super) fn write_entry(&mut self, align: usize, body: impl FnOnce(&mut Self)) {
+    /// Writes a length, and then what `body` writes.
+    pub(super) fn write_entry(&mut self, body: impl FnOnce(&mut Self)) {
         let start = self.buffer().data.len();
         self.buffer().integer(0, 4);
         body(self);
         let data = &mut self.buffer().data;
-        data.resize(data.len().next_multiple_of(align), 0);
         let length = (data.len() - start - 4) as u32;
         data[start..start + 4].copy_from_slice(&length.to_le_bytes());
     }

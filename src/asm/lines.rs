@@ -119,10 +119,10 @@ impl Assembler {
             return;
         }
         lines.rows.sort_by_key(|&(at, _)| (self.section_of(at.stream), self.address(at)));
-        self.write_entry(1, |this| {
+        self.write_entry(|this| {
             let word = this.arch.word_size() as u8;
             this.buffer().data.extend([5, 0, word, 0]);
-            this.write_entry(1, |this| write_header(&lines, this.buffer()));
+            this.write_entry(|this| write_header(&lines, this.buffer()));
             let sections: Vec<_> = this.streams.iter().map(|stream| stream.section).collect();
             for rows in lines.rows.chunk_by(|a, b| sections[a.0.stream as usize] == sections[b.0.stream as usize]) {
                 this.write_sequence(rows);

@@ -111,6 +111,8 @@ pub struct Symbol {
     pub binding: Option<Binding>,
     pub visibility: Visibility,
     pub is_unique: bool,
+    /// It was given its value with `=` or `.set`, so its name may be defined again.
+    pub is_redefinable: bool,
     /// A function whose calling convention keeps more registers than the usual one.
     pub has_variant_convention: bool,
     /// `STT_*`
@@ -246,6 +248,24 @@ impl Symbols {
         if let Ok(entry) = self.by_name.find_entry(widen(self.hash(&name)), |&(known, _)| known == symbol) {
             entry.remove();
         }
+    }
+
+    /// The symbol that the next definition of this one's name defines. If the name was given a value with `=`, that is a
+    /// new symbol with the same attributes, and earlier uses keep the earlier value.
+    pub fn reopen(&mut self, symbol: SymbolRef) -> SymbolRef {
+        if !self[symbol].is_redefinable {
+            return symbol;
+        }
+        let name = self[symbol].name.clone();
+        let Symbol { binding, visibility, kind, size, loc, .. } = self[symbol];
+        self.take_name(symbol);
+        self[symbol].binding = None;
+        let fresh = self.named(&name, loc);
+        self[fresh].binding = binding;
+        self[fresh].visibility = visibility;
+        self[fresh].kind = kind;
+        self[fresh].size = size;
+        fresh
     }
 
     /// `symbol`, what it is an alias of, and so on.

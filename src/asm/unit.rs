@@ -325,6 +325,15 @@ impl Unit {
         }
     }
 
+    /// Lets C define a name that `asm` text may have given a value with `=`. Call it before any alias or declaration.
+    pub fn reopen(&mut self, name: &[u8]) {
+        if let Destination::Object(builder) = &mut self.destination
+            && let Some(symbol) = builder.assembler.symbols.find(name)
+        {
+            builder.assembler.symbols.reopen(symbol);
+        }
+    }
+
     /// Whether any code or data so far mentions `symbol`.
     pub fn is_referenced(&self, symbol: UnitSymbol) -> bool {
         self.usage.states.get(symbol.index()).is_some_and(|state| state.is_referenced)

@@ -348,6 +348,12 @@ impl<'a> Joiner<'a> {
 
     fn declare_all(&mut self) {
         for (index, symbol) in self.symbols.iter().enumerate() {
+            let is_defined = symbol.alias_of.is_some() || self.unit.is_defined(unit_symbol(SymbolId::new(index)));
+            if let Some(name) = symbol.name.as_deref().filter(|_| is_defined) {
+                self.unit.reopen(name);
+            }
+        }
+        for (index, symbol) in self.symbols.iter().enumerate() {
             let (id, Some(name)) = (unit_symbol(SymbolId::new(index)), &symbol.name) else { continue };
             if let Some(target) = symbol.alias_of.and_then(|target| self.symbols[target].name.as_ref()) {
                 self.unit.alias(id, target);

@@ -125,7 +125,8 @@ impl Parser<'_> {
             self.state.symbols.numbered.insert(label_number(name)?, Numbered { before: Some(symbol), after: None });
             symbol
         } else {
-            self.symbol(name)
+            let symbol = self.symbol(name);
+            self.assembler.symbols.reopen(symbol)
         };
         let here = self.assembler.position();
         let definition = match (self.state.sections.offset, self.assembler.symbols[symbol].definition) {
@@ -152,20 +153,10 @@ impl Parser<'_> {
         }
         let value = self.expression(cursor)?;
         self.state.register_names.remove(name);
-        let mut symbol = self.symbol(name);
-        let symbols = &mut self.assembler.symbols;
-        if symbols[symbol].is_equated() {
-            let Symbol { binding, visibility, kind, size, .. } = symbols[symbol];
-            symbols.take_name(symbol);
-            symbols[symbol].binding = None;
-            symbol = symbols.named(name, self.loc);
-            let fresh = &mut symbols[symbol];
-            fresh.binding = binding;
-            fresh.visibility = visibility;
-            fresh.kind = kind;
-            fresh.size = size;
-        }
-        symbols.define(symbol, Definition::Equal(value), self.loc)
+        let symbol = self.symbol(name);
+        let symbol = self.assembler.symbols.reopen(symbol);
+        self.assembler.symbols[symbol].is_redefinable = true;
+        self.assembler.symbols.define(symbol, Definition::Equal(value), self.loc)
     }
 
     /// `.set NAME, VALUE`
