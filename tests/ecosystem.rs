@@ -4,7 +4,7 @@ pub mod common;
 
 use std::net::TcpListener;
 
-use common::{MACHINES, Scratch};
+use common::{MACHINES, Machine, Scratch};
 use pretty_assertions::assert_eq;
 
 fn project() -> Scratch {
@@ -37,6 +37,33 @@ fn questions_get_gccs_answers() {
     assert_eq!(scratch.run("tc cc -dumpfullversion -dumpversion; tc cc -dumpversion"), "12.2.0\n12\n");
     assert_eq!(scratch.run("echo __GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__ | tc cpp -P").trim(), "12 2 0");
     assert!(with_links(&scratch, "gcc -print-prog-name=ld").ends_with("/bin/ld\n"));
+}
+
+#[test]
+fn a_link_may_name_all_its_start_files() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "a.c",
+        "int atexit(void (*)(void)); void _exit(int); void end(void) { _exit(42); } int main(void) { atexit(end); }",
+    );
+    for Machine { tc, runner, .. } in MACHINES {
+        let file = |name| format!("$({tc} --print-file-name={name}.o)");
+        let start = ["Scrt1", "crti", "crtbeginS"].map(file).join(" ");
+        let end = ["crtendS", "crtn"].map(file).join(" ");
+        scratch.run(&format!("{tc} -nostdlib {start} a.c -lc -lgcc {end}; readelf -n a.out | grep 'Build ID'"));
+        assert_eq!(scratch.run(&format!("{runner} ./a.out || echo $?")), "42\n");
+    }
+    scratch.run("tc cc -fPIC -shared -nostartfiles a.c; readelf -n a.out | grep 'Build ID'");
+}
+
+#[test]
+fn a_c_library_that_is_being_built_does_not_get_the_systems_limits() {
+    let scratch = Scratch::new();
+    scratch.write("own/limits.h", "#define _LIBC_LIMITS_H_\n#include_next <limits.h>\n");
+    scratch.write("a.c", "#include <limits.h>\nint most = INT_MAX;\n");
+    for cc in ["gcc", "tc cc"] {
+        assert!(!scratch.run(&format!("{cc} -Iown -M a.c")).contains("/usr/include/limits.h"), "{cc}");
+    }
 }
 
 #[test]

@@ -203,6 +203,31 @@ fn old_lists_of_constructors_run_backwards() {
 }
 
 #[test]
+fn a_program_can_override_an_old_version() {
+    let scratch = Scratch::new();
+    let hook = r#"__asm__(".symver hook, hook@V1");"#;
+    scratch.write("a.c", format!("{hook} int hook(void) {{ return 1; }} int f(void) {{ return hook(); }}"));
+    scratch.write(
+        "main.c",
+        format!("{hook} int hook(void) {{ return 42; }} int f(void); int main(void) {{ return f(); }}"),
+    );
+    scratch.write("versions", "V1 { f; hook; };");
+    let line = "gcc -shared -fPIC a.c -Wl,--version-script=versions -o x.so; $CC main.c ./x.so; status";
+    both_print(&scratch, &MACHINES[..1], line, "42\n");
+}
+
+/// glibc's loader stops with a failed assertion if the new library has no table of versions at all.
+#[test]
+fn a_library_may_lose_its_versions() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "int f(void) { return 42; }").write("versions", "V1 { f; };");
+    scratch.write("main.c", "int f(void); int main(void) { return f(); }");
+    let library = "$CC -shared -fPIC a.c -Wl,--no-as-needed -o x.so";
+    let line = format!("{library} -Wl,--version-script=versions; $CC main.c ./x.so; {library}; status");
+    both_print(&scratch, &MACHINES, &line, "42\n");
+}
+
+#[test]
 fn unloading_a_library_runs_its_exit_handlers() {
     let scratch = Scratch::new();
     scratch.write(

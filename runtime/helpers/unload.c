@@ -5,6 +5,9 @@
 /* atexit and pthread_atfork tell modules apart by this. */
 HELPER void *__dso_handle = &__dso_handle;
 
+#ifdef __i386__
+__attribute__((regparm(0)))
+#endif
 __attribute__((weak)) void __cxa_finalize(void *handle);
 
 static void finalize(void) {

@@ -35,7 +35,8 @@
 #define ULONG_LONG_MAX ULLONG_MAX
 #endif
 
-#if __STDC_HOSTED__ && __has_include_next(<limits.h>)
+/* By this name, glibc says that its header has been read. Any further one belongs to another installation. */
+#if __STDC_HOSTED__ && !defined _LIBC_LIMITS_H_ && __has_include_next(<limits.h>)
 #include_next <limits.h>
 #endif
 #ifndef MB_LEN_MAX

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use super::elf::names::SHT_SYMTAB;
 use super::{Binding, Place, elf, lto};
 
-const MAGIC: &[u8] = b"!<arch>\n";
+pub const MAGIC: &[u8] = b"!<arch>\n";
 const THIN_MAGIC: &[u8] = b"!<thin>\n";
 const HEADER_SIZE: usize = 60;
 const NAME_FIELD_SIZE: usize = 16;

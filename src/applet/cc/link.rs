@@ -112,7 +112,9 @@ impl Settings {
         match system {
             System::LinuxGnu => {
                 // As with Debian's gcc. An image with its own start-up code may have no place for the note.
-                if !chosen.has_no_start_files && !chosen.is_flat {
+                let is_start_file = |input: &Argument| matches!(input, Argument::Word(word) if word.as_encoded_bytes().ends_with(b"crt1.o"));
+                let has_usual_start = !chosen.has_no_start_files || inputs.iter().any(is_start_file);
+                if (has_usual_start || product == Product::SharedLibrary) && !chosen.is_flat {
                     arguments.extend(words(["--build-id"]));
                 }
                 self.add_installed_library(&mut arguments, inputs, product)?;
@@ -197,6 +199,11 @@ impl Settings {
             arguments.extend(words(["--eh-frame-hdr", "--hash-style=gnu"]));
         }
         if !chosen.has_no_start_files {
+            // As gcc's start files do. glibc's loader expects a library to need at least one version, here that of
+            // `__cxa_finalize`, if it replaces one that had versions of its own.
+            if product == Product::SharedLibrary {
+                arguments.extend(words(["-u", "__dso_handle"]));
+            }
             let usual: Vec<_> = start.into_iter().chain(["-l:crti.o"]).collect();
             arguments.extend(self.files_of_spec("startfile", &usual)?);
         }

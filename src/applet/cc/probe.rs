@@ -16,6 +16,9 @@ use crate::target::System;
 /// The gcc that `__GNUC__` and its kin claim.
 pub const GCC_VERSION: &str = "12.2.0";
 
+/// A link that names all its files itself asks where these are. tc's linker and runtime do their work.
+const GCC_START_FILES: [&str; 5] = ["crtbegin.o", "crtbeginS.o", "crtbeginT.o", "crtend.o", "crtendS.o"];
+
 /// A flag that asks the driver to print a fact, and compile nothing.
 pub enum Question {
     Help,
@@ -65,6 +68,9 @@ impl Settings {
         if name == "libgcc.a" {
             library.load()?;
             return library.cache_path().context(advice);
+        }
+        if GCC_START_FILES.iter().any(|file| name == *file) {
+            return runtime::empty_archive().context(advice);
         }
         let mut paths = self.library_folders().into_iter().map(|folder| folder.join(name));
         Ok(paths.find(|path| path.exists()).unwrap_or(name.into()))

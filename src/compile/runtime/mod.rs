@@ -60,6 +60,14 @@ pub fn unpack_headers() -> Option<PathBuf> {
     unpack(COMPILER_HEADERS)
 }
 
+/// A file that adds nothing to a link. An empty object would cost the output its marks of protection.
+pub fn empty_archive() -> Option<PathBuf> {
+    const NAME: &str = "empty.a";
+    let cache = header_cache()?;
+    cache.unpack(NAME, archive::MAGIC)?;
+    cache.path_of(NAME)
+}
+
 /// Where other tools can open a header of `runtime/`, or a folder of them. tc itself never reads the copy, so it only
 /// looks whether that is there. The whole folder is unpacked at once, so that an editor can follow an `#include`.
 pub fn copy_on_disk(name: &[u8]) -> Option<PathBuf> {

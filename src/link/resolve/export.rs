@@ -77,6 +77,7 @@ fn wanted_by_libraries(program: &Program) -> Vec<SymbolId> {
         for library in program.loaded_libraries() {
             wanted.extend(overriding(program, library));
         }
+        wanted.extend(overriding_versions(program));
     }
     wanted
 }
@@ -215,6 +216,17 @@ fn overriding(program: &Program, library: &Library) -> Vec<SymbolId> {
         |it: &Symbol| it.is_defined_here() && library.find(HashedName::new(it.split_version().0), None).is_some();
     ids.retain(|&id| overrides(&program.symbols[id]));
     ids
+}
+
+/// Each definition such as `f@V1` that a library has too, even if only for old programs.
+fn overriding_versions(program: &Program) -> impl Iterator<Item = SymbolId> {
+    program.symbols.globals.iter().copied().filter(|&id| {
+        let symbol = &program.symbols[id];
+        let (name, Some(suffix)) = symbol.split_version() else { return false };
+        let version = suffix.strip_prefix(b"@").unwrap_or(suffix);
+        let is_in = |library: &Library| library.find(HashedName::new(name), Some(version)).is_some();
+        symbol.is_defined_here() && program.needed_libraries().any(is_in)
+    })
 }
 
 fn may_be_interposed(options: &Options, symbol: &Symbol) -> bool {
