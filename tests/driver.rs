@@ -317,3 +317,19 @@ fn in_assembly_a_line_that_is_no_directive_is_kept() {
         scratch.run(&format!("tc cc --target={arch}-elf -c a.S"));
     }
 }
+
+#[test]
+fn input_can_be_held_to_ascii() {
+    let scratch = with_hello();
+    scratch.write("a.c", "#include \"a.h\"\n").write("a.h", "\n/* café */\n");
+    scratch.run("tc cc -finput-charset=ascii -c hello.c; tc cc -finput-charset=ascii -finput-charset=UTF-8 -c a.c");
+    assert!(scratch.fail("tc cc -finput-charset=ascii -c a.c").contains("a.h:2:7: error: this is not ASCII"));
+}
+
+#[test]
+fn float_h_leaves_later_names_to_c89_programs() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "#include <float.h>\nint DECIMAL_DIG;\n");
+    scratch.run("gcc -std=c89 -c a.c; tc cc -std=c89 -c a.c");
+    scratch.fail("tc cc -std=c99 -c a.c");
+}

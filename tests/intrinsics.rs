@@ -248,6 +248,7 @@ fn upper_halves_are_cleared_only_where_they_are_in_use() {
     let code = instructions(&Scratch::new(), "-mavx", source);
     let order: Vec<_> = code.split(' ').filter(|word| ["call", "vzeroupper", "ret"].contains(word)).collect();
     assert_eq!(order.join(" "), "call vzeroupper call call vzeroupper ret");
+    assert!(!instructions(&Scratch::new(), "-mavx -mno-vzeroupper", source).contains("vzeroupper"));
 }
 
 #[test]

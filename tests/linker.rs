@@ -268,6 +268,30 @@ fn every_tls_model_works_in_a_library() {
 }
 
 #[test]
+fn x86_can_use_tls_descriptors() {
+    let scratch = scratch();
+    scratch.write(
+        "library.c",
+        "__thread int open_to_all = 30; static __thread int own = 10; extern __thread int of_program;
+        int sum(void) { return ++own + open_to_all + of_program; }",
+    );
+    scratch.write("main.c", "__thread int of_program = 1; int sum(void); int main(void) { return sum(); }");
+    for Machine { tc, gcc, runner, .. } in &MACHINES[..2] {
+        for compile in ["-O0 -c library.c".into(), format!("-O2 -S library.c; {gcc} -c library.s")] {
+            scratch.run(&format!("{tc} -fPIC -mtls-dialect=gnu2 {compile}"));
+            let relocations = scratch.run("readelf -rW library.o");
+            assert!(relocations.contains("DESC_CALL") && !relocations.contains("tls_get_addr"), "{relocations}");
+            for linker in [tc, gcc] {
+                for library in ["./x.so", "library.o"] {
+                    scratch.run(&format!("{linker} -shared library.o -o x.so; {linker} main.c {library}"));
+                    assert_eq!(scratch.run(&format!("{runner} ./a.out || echo $?")), "42\n", "{linker} {library}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
 fn libraries_are_checked_and_described_as_by_gnu_ld() {
     let scratch = scratch();
     scratch.write("x.c", "int missing(void), count; int f(void) { return missing(); } void start(void) { count++; }");

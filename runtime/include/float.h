@@ -4,8 +4,10 @@
 
 #define FLT_RADIX __FLT_RADIX__
 #define FLT_ROUNDS 1
+#if __STDC_VERSION__ >= 199901L
 #define FLT_EVAL_METHOD __FLT_EVAL_METHOD__
 #define DECIMAL_DIG __DECIMAL_DIG__
+#endif
 
 #define FLT_MANT_DIG __FLT_MANT_DIG__
 #define FLT_DIG __FLT_DIG__

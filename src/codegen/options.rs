@@ -60,6 +60,8 @@ pub struct Options {
     pub alignment: Alignment,
     /// `-fno-plt`: functions of other modules are called through the GOT.
     pub avoids_plt: bool,
+    /// `-mtls-dialect=gnu2` on x86: thread-local variables are found through descriptors, not `__tls_get_addr`.
+    pub has_tls_descriptors: bool,
     /// `-S -masm=intel`
     pub lists_intel_syntax: bool,
     /// `-fno-semantic-interposition`: whatever replaces an exported definition does the same.
@@ -114,6 +116,8 @@ bitflags::bitflags! {
         const NO_RESULTS_ON_X87 = 1 << 2;
         /// `-mskip-rax-setup`: code without SSE does not tell a variadic function that it gets no vector register.
         const NO_VECTOR_COUNT = 1 << 3;
+        /// `-mno-vzeroupper`
+        const KEEPS_UPPER_HALVES = 1 << 4;
     }
 }
 
@@ -225,6 +229,7 @@ impl Options {
             entry_padding: EntryPadding::default(),
             alignment: Alignment::default(),
             avoids_plt: false,
+            has_tls_descriptors: false,
             lists_intel_syntax: false,
             trusts_own_definitions: false,
             favors_size: false,

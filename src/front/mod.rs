@@ -132,6 +132,8 @@ pub struct Options {
     pub has_global_guard: Option<bool>,
     /// `-mstack-protector-guard-symbol`, and the segment that it is in.
     pub guard_symbol: Option<(ir::Segment, Vec<u8>)>,
+    /// `-finput-charset=ascii`: any other byte is an error.
+    pub is_ascii_only: bool,
     /// `-fshort-wchar`
     pub has_short_wchar: bool,
     /// `-fms-extensions`: a struct or union that has a name can still be an anonymous member.

@@ -98,6 +98,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("-fno-builtin-*", "assume nothing of this one", |s, name| add(&mut s.compiling.front.unknown_functions, name.as_bytes().into())),
         flag("-fportcosmo", "let run-time values stand for constants", |s, _| set(&mut s.compiling.front.has_late_constants, true)),
         flag("-fmacro-prefix-map=*", "OLD=NEW: change the start of __FILE__", Settings::map_macro_prefix),
+        flag("-finput-charset=ascii -finput-charset=ASCII", "refuse any other character in the source", |s, _| set(&mut s.compiling.front.is_ascii_only, true)),
+        flag("-finput-charset=utf-8 -finput-charset=UTF-8", "the default", |s, _| set(&mut s.compiling.front.is_ascii_only, false)),
         flag("-fcommon", "merge tentative definitions", |s, _| set(&mut s.compiling.front.has_common_symbols, true)),
         flag("-fno-common", "do not", |s, _| set(&mut s.compiling.front.has_common_symbols, false)),
         flag("-fgnu89-inline", "give 'inline' its GNU meaning", |s, _| set(&mut s.compiling.front.gnu89_inline, Some(true))),
@@ -225,6 +227,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("-ftls-model=*", "reach thread-local variables this way, or faster", |s, name| {
             set(&mut s.compiling.front.tls_model, TlsModel::named(name.as_bytes()).context("unknown TLS model")?)
         }),
+        flag("-mtls-dialect=gnu2", "on x86, let a shared library find them through descriptors", |s, _| s.choose_tls_descriptors(true)),
+        flag("-mtls-dialect=gnu", "or by calling __tls_get_addr", |s, _| s.choose_tls_descriptors(false)),
         flag("-fstack-protector", "check frames that hold character arrays", |s, _| s.set("stack-protector")),
         flag("-fstack-protector-strong", "those that hold any variable in memory", |s, _| s.set("stack-protector-strong")),
         flag("-fstack-protector-all", "all frames", |s, _| s.set("stack-protector-all")),
@@ -318,6 +322,8 @@ pub const TABLE: Table<Settings> = Table {
         flag("-mno-rtd", "", |s, _| s.change_convention(Conventions::CALLEE_POPS, false)),
         flag("-freg-struct-return -fno-pcc-struct-return", "on i386, return a struct of 1, 2, 4 or 8 bytes in registers", |s, _| s.return_structs(true)),
         flag("-fpcc-struct-return -fno-reg-struct-return", "", |s, _| s.return_structs(false)),
+        flag("-mno-vzeroupper", "leave the upper halves of vector registers in use at calls and returns", |s, _| s.change_convention(Conventions::KEEPS_UPPER_HALVES, true)),
+        flag("-mvzeroupper", "", |s, _| s.change_convention(Conventions::KEEPS_UPPER_HALVES, false)),
         flag("-mskip-rax-setup", "without SSE, do not set %al for variadic calls", |s, _| s.change_convention(Conventions::NO_VECTOR_COUNT, true)),
         flag("-mno-fp-ret-in-387", "refuse results on the x87", |s, _| s.change_convention(Conventions::NO_RESULTS_ON_X87, true)),
         flag("-mstackrealign", "on x86, expect callers to align the stack only to a word", |s, _| {
@@ -415,7 +421,7 @@ pub const TABLE: Table<Settings> = Table {
         harmless("-fno-unwind-tables"),
         // These ask for what tc always does.
         harmless("-fsigned-bitfields -fstrict-volatile-bitfields -fdollars-in-identifiers -fno-leading-underscore"),
-        harmless("-finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8"),
+        harmless("-fexec-charset=UTF-8 -fexec-charset=utf-8"),
         harmless("-fextended-identifiers -ftrampolines -fwrapv-pointer -fno-canonical-system-headers -fno-gnu-unique"),
         // These turn off what tc never does.
         harmless("-fno-stack-check -fno-stack-limit -fno-split-stack"),
@@ -424,8 +430,8 @@ pub const TABLE: Table<Settings> = Table {
         // Counts only guide choices, so those that threads have lost or a run has missed need no care.
         harmless("-fprofile-correction -fprofile-partial-training -fprofile-update=* -fprofile-reproducible=*"),
         // tc's code always does what these ask.
-        for_x86("-minline-all-stringops -mtls-dialect=gnu -mieee-fp -mno-stack-arg-probe"),
-        for_x86("-mlong-double-80 -mfp-ret-in-387 -mfancy-math-387 -mvzeroupper -mno-cld -mno-align-double"),
+        for_x86("-minline-all-stringops -mieee-fp -mno-stack-arg-probe"),
+        for_x86("-mlong-double-80 -mfp-ret-in-387 -mfancy-math-387 -mno-cld -mno-align-double"),
         // A thunk always takes its target in a register.
         for_x86("-mindirect-branch-register"),
         for_aarch64("-mno-outline-atomics -mno-fix-cortex-a53-835769 -mtls-dialect=desc"),
@@ -531,6 +537,11 @@ impl Settings {
 
     fn change_convention(&mut self, change: Conventions, is_on: bool) -> Result<()> {
         self.compiling.conventions.set(change, is_on);
+        self.require(FlagGroups::X86)
+    }
+
+    fn choose_tls_descriptors(&mut self, are_used: bool) -> Result<()> {
+        self.compiling.has_tls_descriptors = are_used;
         self.require(FlagGroups::X86)
     }
 

@@ -78,6 +78,8 @@ pub struct Compiling {
     pub float_unit: Option<OsString>,
     pub alignment: codegen::Alignment,
     pub avoids_plt: bool,
+    /// `-mtls-dialect=gnu2`
+    pub has_tls_descriptors: bool,
     pub trusts_own_definitions: bool,
     pub register_parameters: u8,
     pub conventions: Conventions,
@@ -235,6 +237,7 @@ impl Settings {
         let options = codegen::Options {
             alignment: chosen.alignment,
             avoids_plt: chosen.avoids_plt && may_have_plt,
+            has_tls_descriptors: chosen.has_tls_descriptors,
             trusts_own_definitions: chosen.trusts_own_definitions,
             position: self.position(),
             format: if self.goal == Goal::Assembly { Format::Text } else { Format::Object },

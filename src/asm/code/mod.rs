@@ -26,7 +26,7 @@ use super::stream::{Fill, GapKind, Position, Resolver, Stream};
 use crate::diag::Loc;
 use crate::id::Id;
 use crate::isa::x86::Syntax;
-use crate::isa::x86::{Branch, Condition, Decorations, Instruction, Memo, Mode, Op, Operand, Prefixes};
+use crate::isa::x86::{Branch, Condition, Decorations, Instruction, Mem, Memo, Mode, Op, Operand, Prefixes, Reg};
 use crate::isa::{Buffer, Field, Label, Modifier, Ref, UnitSymbol, Value};
 use crate::target::Target;
 
@@ -203,6 +203,18 @@ impl Code {
         match self.sink {
             Sink::Object => self.stream.buffer.data.extend_from_slice(bytes),
             Sink::Text => listing::write_bytes(bytes, &mut self.text),
+        }
+    }
+
+    /// Calls the function in the TLS descriptor of `symbol`, to which `descriptor` points.
+    pub fn call_descriptor(&mut self, descriptor: Reg, symbol: Value) {
+        let mark = symbol.with(Modifier::TlsCall);
+        match self.sink {
+            Sink::Object => {
+                self.stream.buffer.hole(Field::data(0), mark, Loc::NONE);
+                self.op1(Op::Call, Mem::at(descriptor, 0));
+            }
+            Sink::Text => self.op1(Op::Call, Mem::at(descriptor, mark)),
         }
     }
 

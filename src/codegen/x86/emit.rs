@@ -7,10 +7,10 @@ use super::condition::Flags;
 use super::instruction::{Decorated, Field, Instruction, Plain, Purpose, VECTOR};
 use super::registers::{ABCD, AX, BX, DI, SP, is_vector, physical};
 use crate::asm::{Modifier, TableKind, Value};
-use crate::codegen::Position;
 use crate::codegen::address::{Base, Memory};
 use crate::codegen::emit::{Emit, Framing, Landing, label, unit_symbol};
 use crate::codegen::mir::{self, Edit, FrameOffset, Kind, Reg, Width};
+use crate::codegen::{Conventions, Position};
 use crate::diag::Fault;
 use crate::ir::Segment;
 use crate::ir::SymbolId;
@@ -82,7 +82,7 @@ impl Emit<Instruction> for Emitter<'_> {
 
     #[inline]
     fn instruction(&mut self, instruction: &Instruction, registers: &[mir::Operand]) -> Result<(), Fault> {
-        if self.machine.dirties_upper_halves {
+        if self.machine.dirties_upper_halves && !self.options.conventions.contains(Conventions::KEEPS_UPPER_HALVES) {
             self.clear_upper_halves_before(instruction, registers);
         }
         match *instruction {
@@ -263,7 +263,21 @@ impl Emitter<'_> {
         self.out.op2(Add, got, distance);
     }
 
+    /// The descriptor's function gives the variable's distance from the thread pointer.
+    fn find_by_descriptor(&mut self, symbol: SymbolId) {
+        let symbol = Value::from(unit_symbol(symbol));
+        let entry = symbol.with(Modifier::TlsDesc);
+        let is_64_bit = self.layout.word == Size::Qword;
+        let descriptor = if is_64_bit { Mem::rip(entry) } else { Mem::at(self.whole(BX), entry) };
+        self.out.op2(Lea, self.whole(AX), descriptor);
+        self.out.call_descriptor(self.whole(AX), symbol);
+        self.out.op2(Add, self.whole(AX), self.memory(&Memory::new(Base::Thread, 0), &[]));
+    }
+
     fn find_thread_local(&mut self, symbol: SymbolId) {
+        if self.options.has_tls_descriptors {
+            return self.find_by_descriptor(symbol);
+        }
         let entry = Value::from(unit_symbol(symbol)).with(Modifier::TlsGd);
         if self.layout.word == Size::Qword {
             self.out.bytes(&[0x66]);

@@ -234,6 +234,13 @@ impl Preprocessor<'_> {
         text.is_built_in = file.is_built_in;
         let lexer = Lexer::new(text.text.clone(), text.start, 0, alphabet);
         let first_token = text.start.plus(lexer.next_token_offset());
+        if self.options.is_ascii_only
+            && !file.is_built_in
+            && let Some(offset) = file.text.iter().position(|byte| !byte.is_ascii())
+        {
+            let loc = text.start.plus(offset);
+            self.diag.error(loc, "this is not ASCII, which '-finput-charset' says that the input is");
+        }
         let outer_conditionals = self.conditionals.len();
         self.open_files.push(OpenFile {
             lexer,
