@@ -2,13 +2,15 @@
 
 use std::sync::{Arc, Mutex};
 
+use hashbrown::HashMap;
+
 use super::demand::Demand;
 use super::local_aliases::LocalAliases;
 use super::{Compilation, Options, Phase, asm_text};
 use crate::codegen::{Compiler, Item};
 use crate::diag::Reported;
 use crate::front::{Body, Input, Lowerer, Unit};
-use crate::ir::{Function, Module, SymbolId};
+use crate::ir::{Callee, Function, Module, Reach, SymbolId, SymbolRef};
 use crate::opt;
 
 impl Compilation<'_> {
@@ -23,13 +25,14 @@ impl Compilation<'_> {
         let mut timings = self.timings;
         let options = self.options;
         let mut lower = |body: &Body| lowered.push(options.lower(&mut lowerer, body).cloned());
-        let (Unit { mut module, on_demand, .. }, asms) =
+        let (Unit { mut module, on_demand, inline_copies, .. }, asms) =
             timings.measure(Phase::Parse, || self.parse(input, &mut lower));
         self.unless_failed(())?;
         let mut functions: Vec<_> =
             lowered.into_iter().collect::<Result<_, _>>().map_err(|fault| self.diagnostics.report(fault))?;
-        let faulty =
-            timings.measure(Phase::Lower, || lower_needed(options, &mut lowerer, &mut functions, &module, &on_demand));
+        let faulty = timings.measure(Phase::Lower, || {
+            lower_needed(options, &mut lowerer, &mut functions, &module, &on_demand, &inline_copies)
+        });
         self.timings = timings;
 
         self.profile(&mut functions, &mut module);
@@ -95,7 +98,11 @@ fn lower_needed(
     functions: &mut Vec<Function>,
     module: &Module,
     on_demand: &[Arc<Body>],
+    inline_copies: &HashMap<SymbolId, SymbolId>,
 ) -> Vec<Arc<Body>> {
+    for function in functions.iter_mut() {
+        call_inline_copies(function, inline_copies);
+    }
     let mut demand = Demand::new(module, on_demand);
     demand.want(functions.iter().flat_map(opt::symbols_of));
     // The optimiser must see that these are not the library's.
@@ -107,8 +114,10 @@ fn lower_needed(
     while let Some((position, body)) = demand.next_needed() {
         match options.lower(lowerer, body) {
             Ok(function) => {
-                demand.want(opt::symbols_of(function));
-                needed.push((position, function.clone()));
+                let mut function = function.clone();
+                call_inline_copies(&mut function, inline_copies);
+                demand.want(opt::symbols_of(&function));
+                needed.push((position, function));
             }
             Err(_) => faulty.push(on_demand[position].clone()),
         }
@@ -116,6 +125,17 @@ fn lower_needed(
     needed.sort_unstable_by_key(|&(position, _)| position);
     functions.extend(needed.into_iter().map(|(_, function)| function));
     faulty
+}
+
+/// A call that comes before an inline definition names the external one, which the program need not have.
+fn call_inline_copies(function: &mut Function, inline_copies: &HashMap<SymbolId, SymbolId>) {
+    for call in &mut function.calls {
+        if let Callee::Direct(callee) = &mut call.callee
+            && let Some(&copy) = inline_copies.get(&callee.id)
+        {
+            *callee = SymbolRef { id: copy, reach: Reach::Local, may_be_absent: false, ..*callee };
+        }
+    }
 }
 
 fn drop_unused_data(module: &mut Module) {

@@ -22,6 +22,8 @@ mod types;
 
 use std::sync::Arc;
 
+use hashbrown::HashMap;
+
 pub use self::attributes::visibility_named;
 pub use self::lower::Lowerer;
 use self::pp::Preprocessor;
@@ -220,6 +222,8 @@ pub struct Unit {
     pub module: ir::Module,
     /// Inline functions, to be compiled only if something that is emitted refers to them.
     pub on_demand: Vec<Arc<Body>>,
+    /// For each function that is defined elsewhere but has an inline definition here, the symbol of that definition.
+    pub inline_copies: HashMap<ir::SymbolId, ir::SymbolId>,
     /// The registers of all global variables, if a function was handed over before one was declared. That function may
     /// use the register, so the file must be read again.
     pub late_registers: Vec<(Arc<[u8]>, Loc)>,

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use hashbrown::HashMap;
+
 use super::builtin::object_size;
 use super::gnu::{always_inline, pinned, versions};
 use super::symbol::InlineStatic;
@@ -9,6 +11,7 @@ use super::symbol::{Entity, Origin, State};
 use super::{Sema, recorder};
 use crate::diag::Warning;
 use crate::front::attributes::Marks;
+use crate::front::builtins::library::library_signature;
 use crate::front::names::Name;
 use crate::front::tree::Body;
 use crate::front::types::{Class, Length};
@@ -47,6 +50,8 @@ pub fn finish(sema: &mut Sema) -> Unit {
     let bodies = std::mem::take(&mut sema.symbols.inline_bodies);
     let on_demand = bodies.into_iter().filter_map(|body| settle_inline(sema, body, &mut aliases)).collect();
 
+    let inline_copies = inline_copies(sema);
+
     let entities = sema.symbols.entities.iter().enumerate();
     let mut symbols: Vec<_> = entities.map(|(index, entity)| symbol_for(sema, index, entity)).collect();
     for Alias { symbol: alias, target } in aliases {
@@ -61,7 +66,22 @@ pub fn finish(sema: &mut Sema) -> Unit {
     let data = std::mem::take(&mut sema.symbols.data);
     let anchors = std::mem::take(&mut sema.symbols.anchors);
     let late_registers = if sema.symbols.has_late_register { sema.body.reserved_registers.clone() } else { Vec::new() };
-    Unit { module: ir::Module { symbols, data, debug, anchors }, on_demand, late_registers }
+    Unit { module: ir::Module { symbols, data, debug, anchors }, on_demand, inline_copies, late_registers }
+}
+
+/// It leaves out the library's functions, whose `__builtin_` names must reach the external definitions.
+fn inline_copies(sema: &Sema) -> HashMap<SymbolId, SymbolId> {
+    let mut copies = HashMap::new();
+    for (index, entity) in sema.symbols.entities.iter().enumerate() {
+        if let Some(copy) = entity.inline_copy
+            && entity.is_referenced
+            && !entity.is_here()
+            && library_signature(sema.pp.names.bytes(entity.name)).is_none()
+        {
+            copies.insert(SymbolId::new(index), copy);
+        }
+    }
+    copies
 }
 
 fn apply_pragmas(sema: &mut Sema) {
