@@ -97,3 +97,28 @@ fn volatile_bit_fields_are_accessed_at_their_declared_width() {
         }
     }
 }
+
+#[test]
+fn rounding_math_keeps_values_in_registers() {
+    check("-frounding-math", "double f(double x, double y) { return x > y ? 0 : (x * y + 1) / y; }", "(%rsp)", false);
+    check("-frounding-math", "double f(double x) { volatile double y = x * x; return y; }", "(%rsp)", true);
+}
+
+/// A C library defines these functions so.
+#[test]
+fn builtins_of_math_are_instructions_under_rounding_math() {
+    let source = "long double sqrtl(long double x) { return __builtin_sqrtl(x); }
+        double sqrt(double x) { return __builtin_sqrt(x); }
+        double rint(double x) { return __builtin_rint(x); }
+        float fmaf(float x, float y, float z) { return __builtin_fmaf(x, y, z); }";
+    for text in ["\tfsqrt", "\tvsqrtsd", "\tvroundsd", "\tvfmadd"] {
+        check("-frounding-math -fno-math-errno -mfma", source, text, true);
+    }
+}
+
+#[test]
+fn ffs_needs_no_call() {
+    let source = "int ffs(int), ffsl(long), ffsll(long long); int f(int x) { return ffs(x) + ffsl(x) + ffsll(x); }";
+    check("", source, "call", false);
+    check("-fno-builtin", source, "call", true);
+}

@@ -184,6 +184,14 @@ pub fn convert(value: Bits, (from, from_sign): (Type, Sign), (to, to_sign): (Typ
     }
 }
 
+/// Whether the floating type `to` holds the value, so that converting it neither rounds nor raises an exception.
+pub fn converts_exactly(value: Bits, (from, sign): (Type, Sign), to: Type) -> bool {
+    // The way back saturates, so an integer takes it to a type that has room to spare.
+    let back = if from.is_float() { from } else { Type::I128 };
+    let converted = convert(value, (from, sign), (to, Sign::Signed));
+    from != Type::I128 && convert(converted, (to, Sign::Signed), (back, Sign::Signed)) == value
+}
+
 /// Reads a decimal or hexadecimal float, correctly rounded.
 pub fn parse_float(text: &str, ty: Type) -> Option<Bits> {
     with_float!(ty, F => Some(F::from_str_r(text, Round::NearestTiesToEven).ok()?.value.to_bits() as Bits))

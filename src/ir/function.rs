@@ -204,6 +204,8 @@ pub struct Slot {
     pub is_in_transit: bool,
     /// It is a parameter that is a `restrict` pointer, and is only ever moved within its object.
     pub is_restrict: bool,
+    /// Its `volatile` store and load only hide a value from the optimiser, and may go once that is done.
+    pub is_barrier: bool,
 }
 
 impl Slot {

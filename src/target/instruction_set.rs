@@ -70,22 +70,27 @@ pub struct FloatInstructions {
     pub has_mul_add: bool,
     /// `floor`, `ceil` and `trunc`
     pub has_rounding: bool,
+    /// `sqrt`
+    pub has_square_root: bool,
 }
 
 impl Target {
     /// Those of a function with these features.
     pub fn float_instructions(self, features: Features) -> FloatInstructions {
+        let has_square_root = self.instruction_set().has_square_root;
         match self.arch {
             _ if features.restrictions.contains(Restrictions::NO_VECTORS) => FloatInstructions::default(),
             Arch::X86_64 => FloatInstructions {
                 has_mul_add: features.extensions.contains(x86::Extensions::FMA),
                 has_rounding: features.extensions.contains(x86::Extensions::SSE4_1),
+                has_square_root,
             },
             Arch::I386 => FloatInstructions::default(),
-            Arch::Aarch64 => FloatInstructions { has_mul_add: true, has_rounding: true },
+            Arch::Aarch64 => FloatInstructions { has_mul_add: true, has_rounding: true, has_square_root },
             Arch::Riscv64 | Arch::Riscv32 => FloatInstructions {
                 has_mul_add: self.riscv.extensions.contains(Extensions::DOUBLE),
                 has_rounding: false,
+                has_square_root,
             },
         }
     }

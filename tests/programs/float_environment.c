@@ -36,6 +36,8 @@ int main(void) {
     }
     CHECK(quotients[0] < quotients[1] && roots[0] < roots[1] && folded == 0x1.5555555555555p-2);
     CHECK((float) 16777217 == 16777218.0f && (float) 0x1.0000001p0 > 1);
+    fesetround(FE_DOWNWARD);
+    CHECK((float) 0x7fffffff == 0x1.fffffep30f && (double) -1ULL == 0x1.fffffffffffffp63 && !signbit((double) 0));
     char sized[(int) 2.5];
     CHECK(sizeof sized == 2);
 
@@ -45,4 +47,21 @@ int main(void) {
     feclearexcept(FE_ALL_EXCEPT);
     (void) (float) 1e300;
     CHECK(fetestexcept(FE_OVERFLOW));
+
+    // Results that are used only later are still computed here.
+    feclearexcept(FE_ALL_EXCEPT);
+    double infinity = one / zero;
+    CHECK(fetestexcept(FE_DIVBYZERO));
+    int whole = (int) (one / three);
+    CHECK(fetestexcept(FE_INEXACT));
+    double not_a_number = __builtin_nan("");
+    int is_less = not_a_number < one;
+    CHECK(fetestexcept(FE_INVALID));
+    feclearexcept(FE_ALL_EXCEPT);
+    CHECK(!is_less && whole == 0 && infinity > three);
+    CHECK(!fetestexcept(FE_ALL_EXCEPT));
+
+    // A signalling NaN raises an exception in a quiet comparison, even after a quiet one.
+    volatile double signalling = __builtin_nans("");
+    CHECK(!isless(not_a_number, signalling) && fetestexcept(FE_INVALID));
 }

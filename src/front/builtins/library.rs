@@ -8,6 +8,8 @@ const FUNCTIONS: &[(&str, &str)] = &[
     ("exit _exit _Exit", "void (int)"),
     ("abs ffs putchar tolower toupper isalnum isalpha isascii isblank iscntrl isdigit isgraph islower", "int (int)"),
     ("isprint ispunct isspace isupper isxdigit", "int (int)"),
+    ("ffsl", "int (long)"),
+    ("ffsll", "int (long long)"),
     ("labs", "long (long)"),
     ("llabs", "long long (long long)"),
     ("malloc alloca", "void *(size_t)"),

@@ -24,7 +24,7 @@ use crate::front::tree::LaneOperation;
 use crate::front::types::Class;
 use crate::ir::constant::Special;
 use crate::ir::vector::{Extremum, Reduction};
-use crate::ir::{BinaryOp, CallStyle, Rounding, Sign, UnaryOp};
+use crate::ir::{BinaryOp, CallStyle, Requests, Rounding, Sign, UnaryOp};
 use crate::target::Target;
 use crate::target::dialect::Row;
 use crate::target::intrinsics::IntrinsicId;
@@ -58,16 +58,18 @@ pub enum Builtin {
 pub enum MathInstruction {
     MulAdd,
     Round(UnaryOp),
+    SquareRoot,
 }
 
 /// The functions that some targets have an instruction for.
-const MATH_INSTRUCTIONS: [(&[u8], &[u8], MathInstruction); 6] = [
-    (b"fma", b"fmaf", MathInstruction::MulAdd),
-    (b"floor", b"floorf", MathInstruction::Round(UnaryOp::Round(Rounding::Down))),
-    (b"ceil", b"ceilf", MathInstruction::Round(UnaryOp::Round(Rounding::Up))),
-    (b"trunc", b"truncf", MathInstruction::Round(UnaryOp::Round(Rounding::TowardZero))),
-    (b"nearbyint", b"nearbyintf", MathInstruction::Round(UnaryOp::Round(Rounding::Current))),
-    (b"rint", b"rintf", MathInstruction::Round(UnaryOp::Round(Rounding::CurrentInexact))),
+const MATH_INSTRUCTIONS: [(&[&str], MathInstruction); 7] = [
+    (&["fma", "fmaf"], MathInstruction::MulAdd),
+    (&["floor", "floorf"], MathInstruction::Round(UnaryOp::Round(Rounding::Down))),
+    (&["ceil", "ceilf"], MathInstruction::Round(UnaryOp::Round(Rounding::Up))),
+    (&["trunc", "truncf"], MathInstruction::Round(UnaryOp::Round(Rounding::TowardZero))),
+    (&["nearbyint", "nearbyintf"], MathInstruction::Round(UnaryOp::Round(Rounding::Current))),
+    (&["rint", "rintf"], MathInstruction::Round(UnaryOp::Round(Rounding::CurrentInexact))),
+    (&["sqrt", "sqrtf", "sqrtl"], MathInstruction::SquareRoot),
 ];
 
 /// `__builtin_bswap128`. As in gcc, only the targets with `__int128` have it.
@@ -141,7 +143,10 @@ pub fn is_builtin(name: &[u8], options: &Options) -> bool {
         b"creal" | b"crealf" | b"cimag" | b"cimagf" => true,
         b"fma" | b"fmaf" | b"floor" | b"floorf" | b"ceil" | b"ceilf" | b"trunc" | b"truncf" => true,
         b"rint" | b"rintf" | b"nearbyint" | b"nearbyintf" => true,
-        b"alloca" => options.language.is_gnu,
+        // Elsewhere the optimiser takes these roots, and can also fold them.
+        b"sqrt" | b"sqrtf" => options.settings.requests.contains(Requests::FLOAT_ENVIRONMENT),
+        b"sqrtl" => true,
+        b"alloca" | b"ffs" | b"ffsl" | b"ffsll" => options.language.is_gnu,
         _ => false,
     };
     (is_inlined && options.knows_function(name)) || name.starts_with(b"__builtin_") || name.starts_with(b"__sys_")
@@ -287,7 +292,8 @@ fn floating(name: &[u8]) -> Option<Builtin> {
     })
 }
 
-/// The comparisons test for a NaN first, since `<` would raise an exception.
+/// The comparisons test for a NaN first, since `<` would raise an exception. They test both operands, since a
+/// signalling NaN must raise one.
 fn lines_of_c(name: &[u8]) -> Option<&'static str> {
     Some(match name {
         b"bswap16" => "(unsigned short x) (unsigned short) (x << 8 | x >> 8)",
@@ -297,12 +303,12 @@ fn lines_of_c(name: &[u8]) -> Option<&'static str> {
         b"isascii" => "(unsigned c) c <= 127",
         b"isdigit" => "(unsigned c) c - '0' <= 9",
         b"toascii" => "(int c) c & 127",
-        b"isunordered" => "(x, y) x != x || y != y",
-        b"isgreater" => "(x, y) x == x && y == y && x > y",
-        b"isgreaterequal" => "(x, y) x == x && y == y && x >= y",
-        b"isless" => "(x, y) x == x && y == y && x < y",
-        b"islessequal" => "(x, y) x == x && y == y && x <= y",
-        b"islessgreater" => "(x, y) x == x && y == y && x != y",
+        b"isunordered" => "(x, y) (x != x) | (y != y)",
+        b"isgreater" => "(x, y) (x == x) & (y == y) && x > y",
+        b"isgreaterequal" => "(x, y) (x == x) & (y == y) && x >= y",
+        b"isless" => "(x, y) (x == x) & (y == y) && x < y",
+        b"islessequal" => "(x, y) (x == x) & (y == y) && x <= y",
+        b"islessgreater" => "(x, y) (x == x) & (y == y) && x != y",
         b"isnormal" => {
             "(x) __builtin_isfinite(x)
                 && (x < 0 ? -x : x) >= __builtin_choose_expr(sizeof x == 2, 0x1p-14f,
@@ -334,8 +340,8 @@ fn overflow(name: &[u8]) -> Option<Builtin> {
 }
 
 fn math_instruction(name: &[u8]) -> Option<Builtin> {
-    MATH_INSTRUCTIONS.into_iter().find_map(|(for_double, for_float, instruction)| {
-        let own = [for_double, for_float].into_iter().find(|&own| own == name)?;
+    MATH_INSTRUCTIONS.into_iter().find_map(|(names, instruction)| {
+        let own = names.iter().map(|own| own.as_bytes()).find(|&own| own == name)?;
         Some(Builtin::Math(instruction, own))
     })
 }

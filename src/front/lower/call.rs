@@ -129,7 +129,7 @@ impl Builder<'_> {
             self.terminate(op);
             return NO_VALUE;
         }
-        let result = self.emit(op, ty.widened());
+        let result = self.emit_arithmetic(op, ty.widened());
         if matches!(op, Op::Alloca { .. } | Op::StackRestore(_)) {
             for &record in &self.body.head.stack_records {
                 let top = self.emit(Op::StackSave, self.model.word);

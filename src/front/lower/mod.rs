@@ -215,6 +215,8 @@ impl Builder<'_> {
     #[cold]
     fn emit_in_place(&mut self, mut op: Op, ty: Type) -> Value {
         let (Op::Binary(_, operand, _)
+        | Op::Unary(ir::UnaryOp::SquareRoot | ir::UnaryOp::Round(_), operand)
+        | Op::MulAdd(operand, ..)
         | Op::Compare(_, operand, _)
         | Op::IntToFloat(operand, _)
         | Op::FloatToInt(operand, _)
@@ -233,6 +235,7 @@ impl Builder<'_> {
     fn through_memory(&mut self, value: Value) -> Value {
         let ty = self.out.insts[value].ty;
         let slot = self.new_slot(ty);
+        self.out.slots[slot].is_barrier = true;
         let access = ir::Access { is_volatile: true, ..ir::Access::plain(ty) };
         self.store(Base::Slot(slot).into(), value, access);
         let copy = self.load(Base::Slot(slot).into(), access, ir::Sign::Signed);

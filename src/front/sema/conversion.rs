@@ -139,13 +139,15 @@ impl Sema<'_> {
     pub fn change_scalar(&mut self, value: ExprId, to: Type) -> ExprId {
         let may_round =
             to.class().is_floating() && !(self.class(value).is_floating() && self.class(value) <= to.class());
-        let folds = to.class().is_scalar() && (!may_round || self.folds_floats());
-        let Some(bits) = self.body.constant(value).filter(|_| folds) else {
+        let Some(bits) = self.body.constant(value).filter(|_| to.class().is_scalar()) else {
             return self.add(ExprKind::Convert(value), to, self.loc(value));
         };
         let Scalar { ty: machine, sign } = self.model.as_converted(self.class(value));
         let source = if machine.is_float() { bits } else { constant::wrap(bits, machine, sign) };
         let target = (self.model.machine_type(to.class()), self.model.sign(to.class()));
+        if may_round && !self.folds_floats() && !constant::converts_exactly(source, (machine, sign), target.0) {
+            return self.add(ExprKind::Convert(value), to, self.loc(value));
+        }
         self.constant(constant::convert(source, (machine, sign), target), to, self.loc(value))
     }
 

@@ -128,6 +128,7 @@ impl Sema<'_> {
             is_visible: false,
             is_in_transit: false,
             is_restrict: false,
+            is_barrier: false,
         }
     }
 

@@ -206,7 +206,8 @@ variants! { Holds:
 /// `variable TYPE` or `memory size SIZE align ALIGN`, and then whatever is not as usual.
 impl Syntax for Slot {
     fn print(&self, printer: &mut Printer) {
-        let Self { size, align, scalar, weight, live, holds, is_visible, is_in_transit, is_restrict } = self;
+        let Self { size, align, scalar, weight, live, holds, is_visible, is_in_transit, is_restrict, is_barrier } =
+            self;
         printer.word(if scalar.is_some() { "variable" } else { "memory" });
         scalar.print(printer);
         if scalar.map(Slot::variable).is_none_or(|usual| usual.size != *size || usual.align != *align) {
@@ -219,6 +220,7 @@ impl Syntax for Slot {
         print_item!(printer, ("visible" is_visible));
         print_item!(printer, ("in_transit" is_in_transit));
         print_item!(printer, ("restrict" is_restrict));
+        print_item!(printer, ("barrier" is_barrier));
     }
 
     fn parse(parser: &mut Parser) -> Option<Self> {
@@ -238,7 +240,8 @@ impl Syntax for Slot {
         parse_item!(parser, ("visible" is_visible));
         parse_item!(parser, ("in_transit" is_in_transit));
         parse_item!(parser, ("restrict" is_restrict));
+        parse_item!(parser, ("barrier" is_barrier));
         let live = Option::unwrap_or(live, Slot::ALWAYS_LIVE);
-        Some(Self { live, weight, holds, is_visible, is_in_transit, is_restrict, ..slot })
+        Some(Self { live, weight, holds, is_visible, is_in_transit, is_restrict, is_barrier, ..slot })
     }
 }

@@ -1,6 +1,7 @@
 //! Turns an optimised graph into the flat list that the code generator takes. It is still in SSA form.
 
 mod addressing;
+mod barriers;
 mod block_layout;
 mod flatten;
 mod hints;
@@ -38,5 +39,6 @@ pub fn run(mut graph: Graph, machine: &Machine, goal: Goal) -> Function {
     graph.function.edge_weights.clear();
     graph.order = split_edges::run(&mut graph, order, &frequencies, goal);
     schedule::run(&mut graph);
+    barriers::remove(&mut graph);
     graph.flatten()
 }

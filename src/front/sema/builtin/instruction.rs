@@ -9,6 +9,7 @@ use crate::front::sema::gnu::features;
 use crate::front::sema::{Parsed, Sema};
 use crate::front::tree::{ExprId, ExprKind, Instruction, Intrinsic};
 use crate::front::types::{Class, Type};
+use crate::ir::{self, Requests, UnaryOp};
 use crate::target::intrinsics::{IntrinsicId, Shape};
 
 /// A vector result has the type of the first argument if that has its size, and otherwise holds `long long`s.
@@ -59,13 +60,20 @@ fn scalar_type(sema: &mut Sema, shape: Shape, is_wide: bool, loc: Loc) -> Parsed
 /// Calls the library, unless the function in hand may use the instruction.
 pub fn math(sema: &mut Sema, math: MathInstruction, name: &[u8], arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
     let instructions = sema.options.target.float_instructions(sema.body.head.features);
-    let is_free_to_move = sema.folds_floats();
+    let sets_errno = !sema.body.head.requests.contains(Requests::NO_MATH_ERRNO);
     library_call::call_or_replace(sema, name, arguments, loc, |sema, arguments, loc| match (math, arguments) {
-        _ if !is_free_to_move => None,
         (MathInstruction::MulAdd, &[left, right, addend]) if instructions.has_mul_add => {
             Some(sema.intrinsic(Intrinsic::MulAdd(left, right, addend), sema.ty(addend).unqualified(), loc))
         }
         (MathInstruction::Round(op), &[operand]) if instructions.has_rounding => Some(sema.unary(op, operand, loc)),
+        (MathInstruction::SquareRoot, &[operand]) if !sets_errno => {
+            let has_instruction = match sema.model.machine_type(sema.class(operand)) {
+                ir::Type::F80 => true,
+                ir::Type::F128 => false,
+                _ => instructions.has_square_root,
+            };
+            has_instruction.then(|| sema.unary(UnaryOp::SquareRoot, operand, loc))
+        }
         _ => None,
     })
 }
