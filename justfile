@@ -95,3 +95,7 @@ ape *parts: build
 # Build Debian's musl with tc, and run Lua on it
 musl *arches: build
     tests/packages/musl.sh '{{ tc }}' {{ arches }}
+
+# Build Debian's glibc with tc, run dash and Lua on it, and run its tests, as in `just glibc math elf`
+glibc *folders: build
+    tests/packages/glibc.sh '{{ tc }}' {{ folders }}
