@@ -51,7 +51,12 @@ INTERNAL void __tc_pack(Format format, void *value, Number number);
 INTERNAL void __sfp_handle_exceptions(int exceptions);
 
 static inline Rounding rounding(void) {
-#ifdef X86
+#if defined __x86_64__ && defined __linux__
+    /* glibc's functions on _Float128 set only this mode, and not the x87's. */
+    u32 control;
+    __asm__ __volatile__("stmxcsr %0" : "=m"(control));
+    return (Rounding)(control >> 13 & 3);
+#elif defined X86
     u16 control;
     __asm__ __volatile__("fnstcw %0" : "=m"(control));
     return (Rounding)(control >> 10 & 3);

@@ -19,7 +19,6 @@ use super::gnu::nested;
 use super::{Parsed, Sema, evaluate, jump};
 use crate::diag::Loc;
 use crate::front::builtins::{Builtin, Form, Primitive, builtin_named};
-use crate::front::literal;
 use crate::front::names::Name;
 use crate::front::token::{Kind, Word};
 use crate::front::tree::{ExprId, Intrinsic};
@@ -280,19 +279,29 @@ fn sign_bit(sema: &mut Sema, value: ExprId, loc: Loc) -> Parsed<ExprId> {
     Ok(sema.after(setup, is_negative))
 }
 
+/// It may be wider than any integer constant.
+fn nan_payload(text: &[u8]) -> Option<u128> {
+    let (digits, radix) = match text {
+        [] => return Some(0),
+        [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
+        [b'0', ..] => (text, 8),
+        _ => (text, 10),
+    };
+    u128::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()
+}
+
 fn special_float(sema: &mut Sema, special: Special, class: Class, arguments: &[ExprId], loc: Loc) -> Parsed<ExprId> {
-    let mut payload: Bits = 0;
+    let mut payload = 0;
     if special == Special::Infinity {
         sema.exactly::<0>(arguments, loc)?;
     } else {
         let [text] = sema.exactly(arguments, loc)?;
         let text = sema.rvalue(text).map(|pointer| evaluate::known_text(sema, pointer))?;
-        let number = |text: Vec<u8>| literal::number(&text, sema.model).ok().filter(|it| it.ty.class().is_integer());
-        match text.and_then(|text| if text.is_empty() { Some(0) } else { number(text).map(|it| it.bits) }) {
+        match text.as_deref().and_then(nan_payload) {
             Some(bits) => payload = bits,
             None => return sema.fail(loc, "this builtin takes a string literal that is empty or holds an integer"),
         }
     }
-    let bits = constant::special_float(special, sema.model.machine_type(class), payload as u128);
+    let bits = constant::special_float(special, sema.model.machine_type(class), payload);
     Ok(sema.constant(bits, Type::basic(class), loc))
 }
