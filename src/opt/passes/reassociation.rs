@@ -20,6 +20,8 @@ pub const PASS: Pass = Pass::new("reassociation", run, Goal::Speed).followed_by(
 const LARGE_BLOCK: usize = 64;
 /// How late a value is taken to be that the round before has computed, unless it only counts.
 const CARRIED: u32 = 16;
+/// A number changes places only with a term that is later by more cycles than this, as in the rounds of a hash.
+const NUMBER_MARGIN: u32 = 3;
 
 struct Block<'a> {
     graph: &'a mut Graph,
@@ -113,9 +115,10 @@ impl Block<'_> {
         }
         let may_reorder =
             lane.unwrap_or(ty).is_integer() || self.graph.function.requests.contains(Requests::REASSOCIATION);
-        // An instruction can hold a constant, or take a carry, only where it stands.
+        // An instruction can hold an address, or take a carry, only where it stands.
         let is_plain = |operand: Value| match self.graph[operand].op {
             Op::Extend { value, .. } => !matches!(self.graph[value].op, Op::Compare(..) | Op::Overflows(_)),
+            _ if self.is_number(operand) => true,
             op => !op.floats() && !matches!(op, Op::Compare(..) | Op::Overflows(_)),
         };
         let terms = [Term { value: left, is_negated: false }, Term { value: right, is_negated: op == Sub }];
@@ -123,22 +126,41 @@ impl Block<'_> {
         (may_reorder && is_plain(left) && is_plain(right)).then_some((chain, terms))
     }
 
+    fn is_number(&self, value: Value) -> bool {
+        self.graph[value].ty.is_integer() && self.graph.integer(value).is_some()
+    }
+
     fn reordered(&mut self, value: Value) -> Option<Value> {
-        let (chain, [left, right]) = self.terms(value)?;
-        let (link, outer) =
-            if self.delay(left.value) >= self.delay(right.value) { (left, right) } else { (right, left) };
+        let (chain, terms) = self.terms(value)?;
+        // A number at the end of a chain may go into the displacement of an access.
+        if terms.iter().any(|term| self.is_number(term.value)) {
+            return None;
+        }
+        let [mut late, mut rest] = self.latest_first(terms);
+        let link = late.value;
+        while let Some([later, early]) = self.opened(chain, late, rest) {
+            rest = self.combine(chain, early, rest, value);
+            late = later;
+        }
+        (late.value != link).then(|| self.combine(chain, late, rest, value).value)
+    }
+
+    fn latest_first(&self, [left, right]: [Term; 2]) -> [Term; 2] {
+        if self.delay(left.value) >= self.delay(right.value) { [left, right] } else { [right, left] }
+    }
+
+    /// The terms of `link`, the later first, if the other had better be combined with `outer`.
+    fn opened(&self, chain: Chain, link: Term, outer: Term) -> Option<[Term; 2]> {
         let (inner_chain, inner) = self.terms(link.value)?;
         if inner_chain != chain || self.use_counts[link.value.index()] != 1 || !self.is_recent(link.value) {
             return None;
         }
-        let [first, second] = inner.map(|term| Term { is_negated: term.is_negated != link.is_negated, ..term });
-        let (late, early) =
-            if self.delay(first.value) >= self.delay(second.value) { (first, second) } else { (second, first) };
-        if self.delay(late.value) <= self.delay(early.value).max(self.delay(outer.value)) {
-            return None;
-        }
-        let rest = self.combine(chain, early, outer, value);
-        Some(self.combine(chain, late, rest, value).value)
+        let [late, early] =
+            self.latest_first(inner.map(|term| Term { is_negated: term.is_negated != link.is_negated, ..term }));
+        // A number often shares an instruction with two other terms, so moving it must gain more.
+        let margin = if self.is_number(early.value) { NUMBER_MARGIN } else { 0 };
+        (self.delay(late.value) > self.delay(early.value).max(self.delay(outer.value)) + margin)
+            .then_some([late, early])
     }
 
     /// Whether a value is from this block, and so near that its operands can wait in their registers.
@@ -146,11 +168,12 @@ impl Block<'_> {
         self.out.iter().rev().take(LARGE_BLOCK).any(|&own| own == value)
     }
 
-    /// The result is negated only if both terms are, which two of a chain's three can be.
+    /// The result is negated only if both terms are, which all of a chain's never are.
     fn combine(&mut self, chain: Chain, left: Term, right: Term, in_place_of: Value) -> Term {
         let (op, first, second) = match (left.is_negated, right.is_negated) {
             (false, true) => (BinaryOp::Sub, left.value, right.value),
             (true, false) => (BinaryOp::Sub, right.value, left.value),
+            _ if self.is_number(left.value) => (chain.op, right.value, left.value),
             _ => (chain.op, left.value, right.value),
         };
         let op = match chain.lane {
