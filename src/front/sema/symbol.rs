@@ -270,7 +270,12 @@ impl Sema<'_> {
             State::Assumed => self.first_declaration(symbol, specifiers, declarator)?,
             _ => self.redeclaration(symbol, specifiers, declarator)?,
         };
-        self.symbols[symbol].ty = ty;
+        let entity = &mut self.symbols[symbol];
+        entity.ty = ty;
+        // The pragma counts at any declaration, until one has given a visibility.
+        if entity.origin != Origin::Internal {
+            entity.attributes.visibility = entity.attributes.visibility.or(self.pragmas.visibilities.last().copied());
+        }
         let had_gnu_inline = self.has_gnu_inline(symbol);
         self.add_attributes(symbol, declarator)?;
         if had_gnu_inline != self.has_gnu_inline(symbol) {
@@ -320,17 +325,13 @@ impl Sema<'_> {
             }
             self.warn(Warning::Unnamed, loc, message);
         }
-        let visibility = self.pragmas.visibilities.last().copied();
         let entity = self.entity(symbol);
         entity.state = State::Declared;
         entity.loc = loc;
         entity.is_thread_local = specifiers.is_thread_local;
-        match specifiers.storage {
-            Storage::Static => {
-                entity.origin = Origin::Internal;
-                entity.is_builtin = false;
-            }
-            _ => entity.attributes.visibility = visibility,
+        if specifiers.storage == Storage::Static {
+            entity.origin = Origin::Internal;
+            entity.is_builtin = false;
         }
         Ok(ty)
     }
