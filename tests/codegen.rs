@@ -480,3 +480,13 @@ fn buffers_are_placed_as_by_gcc() {
         assert_eq!(align(tc), align(gcc));
     }
 }
+
+#[test]
+fn lrint_needs_no_call_without_errno() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "#include <math.h>\nlong f(double x, float y) { return lrint(x) + llrintf(y); }");
+    for Machine { tc, .. } in [X86_64, AARCH64] {
+        assert_eq!(scratch.run(&format!("{tc} -O2 -fno-math-errno -c a.c; tc nm -u a.o")), "");
+        assert!(scratch.run(&format!("{tc} -O2 -c a.c; tc nm -u a.o")).contains("llrintf"));
+    }
+}

@@ -72,6 +72,8 @@ pub struct FloatInstructions {
     pub has_rounding: bool,
     /// `sqrt`
     pub has_square_root: bool,
+    /// The intrinsics that are `llrintf` and `llrint` on a vector's first lane.
+    pub rounding_conversions: Option<[&'static [u8]; 2]>,
 }
 
 impl Target {
@@ -84,13 +86,17 @@ impl Target {
                 has_mul_add: features.extensions.contains(x86::Extensions::FMA),
                 has_rounding: features.extensions.contains(x86::Extensions::SSE4_1),
                 has_square_root,
+                rounding_conversions: Some([b"cvtss2si_64", b"cvtsd2si_64"]),
             },
             Arch::I386 => FloatInstructions::default(),
-            Arch::Aarch64 => FloatInstructions { has_mul_add: true, has_rounding: true, has_square_root },
+            Arch::Aarch64 => {
+                FloatInstructions { has_mul_add: true, has_rounding: true, has_square_root, rounding_conversions: None }
+            }
             Arch::Riscv64 | Arch::Riscv32 => FloatInstructions {
                 has_mul_add: self.riscv.extensions.contains(Extensions::DOUBLE),
                 has_rounding: false,
                 has_square_root,
+                rounding_conversions: None,
             },
         }
     }

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::features::{Features, Restrictions};
 pub use self::flags::{CodeModel, FlagGroups};
-pub use self::instruction_set::{FloatSelects, Indexing, Simd};
+pub use self::instruction_set::{FloatInstructions, FloatSelects, Indexing, Simd};
 use self::riscv::{Extensions, Riscv};
 use self::x86::{Generation, Processor};
 

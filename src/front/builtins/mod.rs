@@ -58,11 +58,13 @@ pub enum Builtin {
 pub enum MathInstruction {
     MulAdd,
     Round(UnaryOp),
+    /// `lrint`, whose instruction does not set `errno`.
+    RoundToInteger(Class),
     SquareRoot,
 }
 
 /// The functions that some targets have an instruction for.
-const MATH_INSTRUCTIONS: [(&[&str], MathInstruction); 7] = [
+const MATH_INSTRUCTIONS: [(&[&str], MathInstruction); 9] = [
     (&["fma", "fmaf"], MathInstruction::MulAdd),
     (&["floor", "floorf"], MathInstruction::Round(UnaryOp::Round(Rounding::Down))),
     (&["ceil", "ceilf"], MathInstruction::Round(UnaryOp::Round(Rounding::Up))),
@@ -70,6 +72,8 @@ const MATH_INSTRUCTIONS: [(&[&str], MathInstruction); 7] = [
     (&["nearbyint", "nearbyintf"], MathInstruction::Round(UnaryOp::Round(Rounding::Current))),
     (&["rint", "rintf"], MathInstruction::Round(UnaryOp::Round(Rounding::CurrentInexact))),
     (&["sqrt", "sqrtf", "sqrtl"], MathInstruction::SquareRoot),
+    (&["lrint", "lrintf"], MathInstruction::RoundToInteger(Class::Long)),
+    (&["llrint", "llrintf"], MathInstruction::RoundToInteger(Class::LongLong)),
 ];
 
 /// `__builtin_bswap128`. As in gcc, only the targets with `__int128` have it.
@@ -143,6 +147,7 @@ pub fn is_builtin(name: &[u8], options: &Options) -> bool {
         b"creal" | b"crealf" | b"cimag" | b"cimagf" => true,
         b"fma" | b"fmaf" | b"floor" | b"floorf" | b"ceil" | b"ceilf" | b"trunc" | b"truncf" => true,
         b"rint" | b"rintf" | b"nearbyint" | b"nearbyintf" => true,
+        b"lrint" | b"lrintf" | b"llrint" | b"llrintf" => true,
         // Elsewhere the optimiser takes these roots, and can also fold them.
         b"sqrt" | b"sqrtf" => options.settings.requests.contains(Requests::FLOAT_ENVIRONMENT),
         b"sqrtl" => true,

@@ -60,7 +60,8 @@ impl Builder<'_> {
         for (operand, &shape) in self.body.list(instruction.operands).zip(family.operands) {
             let ty = Type::of_shape(shape, is_wide);
             operands.push(if ty.is_vector() {
-                self.pieces(operand, ty, ty.size().into())[0]
+                let lane = if self.is_scalar(operand) { self.machine_type(operand) } else { ty };
+                self.pieces(operand, lane, ty.size().into())[0]
             } else {
                 self.value(operand)
             });

@@ -9,7 +9,8 @@ use crate::front::sema::gnu::features;
 use crate::front::sema::{Parsed, Sema};
 use crate::front::tree::{ExprId, ExprKind, Instruction, Intrinsic};
 use crate::front::types::{Class, Type};
-use crate::ir::{self, Requests, UnaryOp};
+use crate::ir::{self, Requests, Rounding, UnaryOp};
+use crate::target::FloatInstructions;
 use crate::target::intrinsics::{IntrinsicId, Shape};
 
 /// A vector result has the type of the first argument if that has its size, and otherwise holds `long long`s.
@@ -66,6 +67,10 @@ pub fn math(sema: &mut Sema, math: MathInstruction, name: &[u8], arguments: &[Ex
             Some(sema.intrinsic(Intrinsic::MulAdd(left, right, addend), sema.ty(addend).unqualified(), loc))
         }
         (MathInstruction::Round(op), &[operand]) if instructions.has_rounding => Some(sema.unary(op, operand, loc)),
+        (MathInstruction::RoundToInteger(class), &[operand]) if !sets_errno => {
+            let rounded = nearest_integer(sema, operand, instructions, loc)?;
+            Some(sema.convert(rounded, Type::basic(class)))
+        }
         (MathInstruction::SquareRoot, &[operand]) if !sets_errno => {
             let has_instruction = match sema.model.machine_type(sema.class(operand)) {
                 ir::Type::F80 => true,
@@ -76,4 +81,16 @@ pub fn math(sema: &mut Sema, math: MathInstruction, name: &[u8], arguments: &[Ex
         }
         _ => None,
     })
+}
+
+/// The value in the current rounding mode, as an integer or still as a float, if that takes one instruction.
+fn nearest_integer(sema: &mut Sema, operand: ExprId, instructions: FloatInstructions, loc: Loc) -> Option<ExprId> {
+    let Some([for_float, for_double]) = instructions.rounding_conversions else {
+        let round = UnaryOp::Round(Rounding::CurrentInexact);
+        return instructions.has_rounding.then(|| sema.unary(round, operand, loc));
+    };
+    let id = IntrinsicId::named(if sema.class(operand) == Class::Float { for_float } else { for_double })?;
+    let operands = sema.body.add_list(vec![operand]);
+    let instruction = Instruction { id, is_wide: false, operands, slot: None };
+    Some(sema.add(ExprKind::Instruction(instruction), Type::basic(Class::LongLong), loc))
 }
