@@ -398,8 +398,8 @@ fn a_program_overrides_what_its_libraries_load() {
     scratch.write("near.c", "int near(void) { return 0; }");
     scratch.write("main.c", "int near(void); int choice(void) { return 2; } int main(void) { return near(); }");
     let script = "$CC -shared -fPIC far.c -o far.so; $CC -shared -fPIC near.c -Wl,--no-as-needed $PWD/far.so -o near.so
-        $CC main.c ./near.so; nm -Dj --defined-only a.out | grep choice";
-    both_print(&scratch, &MACHINES, script, "choice\n");
+        for far in '' $PWD/far.so; do $CC main.c ./near.so $far; nm -Dj --defined-only a.out | grep choice; done";
+    both_print(&scratch, &MACHINES, script, "choice\nchoice\n");
 }
 
 #[test]
@@ -435,4 +435,24 @@ fn string_literals_are_shared_between_files_and_dropped_with_their_code() {
     let printed = "a shared word word shared word a shared word 0";
     let kept = format!("{printed}\na dead word a shared word\n");
     both_print(&scratch, &MACHINES, script, &format!("{kept}{kept}{printed}\na shared word\n"));
+}
+
+#[test]
+fn the_visibility_pragma_counts_at_a_later_declaration() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "library.c",
+        r#"void api_declared(void), api_hidden(void) __attribute__((visibility("hidden")));
+        void api_defined(void) {}
+        int api_object;
+        #pragma GCC visibility push(default)
+        void api_declared(void), api_defined(void), api_hidden(void);
+        extern int api_object;
+        #pragma GCC visibility pop
+        void api_declared(void) {}
+        void api_hidden(void) {}
+        void api_other(void) {}"#,
+    );
+    let script = "$CC -shared -fPIC -fvisibility=hidden library.c -o x.so; exports x.so";
+    both_print(&scratch, &[X86_64], script, "api_declared api_defined api_object\n");
 }

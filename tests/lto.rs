@@ -243,3 +243,24 @@ fn a_library_that_only_dropped_code_used_is_not_needed() {
         assert_eq!(needs_libm("tc cc", flags), needs_libm("gcc", flags), "{flags}");
     }
 }
+
+#[test]
+fn a_library_stays_if_another_relies_on_what_it_loads() {
+    let scratch = Scratch::new();
+    scratch.write("base.c", "int base(void) { return 7; }");
+    scratch.write("user.c", "int base(void); int NAME(void) { return base(); }");
+    scratch.write(
+        "main.c",
+        r#"int printf(const char *, ...), careful(void), careless(void);
+        int dead(void) { return careful(); }
+        int main(void) { printf("%d", careless()); }"#,
+    );
+    scratch.run(
+        "tc cc -shared -fPIC base.c -o libbase.so; tc cc -shared -fPIC -DNAME=careless user.c -o libcareless.so
+        tc cc -shared -fPIC -DNAME=careful user.c -L. -lbase -Wl,-rpath,$PWD -o libcareful.so",
+    );
+    for base in ["", "-lbase"] {
+        let link = format!("tc cc -O2 -flto main.c -L. -lcareful -lcareless {base} -Wl,-rpath,$PWD");
+        assert!(!keeps(&scratch, &link, "7", "dead"));
+    }
+}

@@ -24,6 +24,8 @@ pub struct Library {
     pub is_needed: bool,
     /// It is needed even if nothing uses it: it did not follow `--as-needed`.
     pub is_demanded: bool,
+    /// A library that will be loaded names it in `DT_NEEDED`.
+    pub is_dependency: bool,
     pub path: Name,
     pub dependencies: Vec<Name>,
     /// Where it says that they are.
@@ -132,6 +134,7 @@ impl Library {
             soname,
             is_needed: is_demanded,
             is_demanded,
+            is_dependency: false,
             path: default_soname,
             dependencies,
             run_path,

@@ -176,7 +176,8 @@ impl Program {
 
     /// The libraries that will be loaded with the output.
     pub fn loaded_libraries(&self) -> impl Iterator<Item = &Library> {
-        self.needed_libraries().chain(self.indirect_libraries.iter().flatten())
+        let named = self.libraries.iter().filter(|library| library.is_needed || library.is_dependency);
+        named.chain(self.indirect_libraries.iter().flatten())
     }
 
     /// Whether it is an error to refer to the symbol.

@@ -85,7 +85,9 @@ pub fn bind_to_libraries(program: &mut Program) {
             program.libraries[library].is_needed = true;
         }
     }
-    need_unlisted_dependencies(program);
+    while let Some(library) = find_unlisted_dependency(program) {
+        program.libraries[library].is_needed = true;
+    }
     // A weak reference does not make a library needed, so it must look among those that are.
     for id in bound {
         let symbol = &mut program.symbols[id];
@@ -106,21 +108,41 @@ fn rebind(symbol: &mut Symbol, libraries: &[Library], is_eligible: impl Fn(Libra
 /// Settles the `--as-needed` libraries again, from the symbols that the loader will see. Optimising the whole program
 /// may have removed every use of one.
 pub fn drop_unused_libraries(program: &mut Program, dynamic_symbols: &[SymbolId]) {
-    for library in &mut program.libraries {
-        library.is_needed = library.is_demanded;
-    }
-    for &id in dynamic_symbols {
-        if let Some(library) = program.symbols[id].library {
-            program.libraries[library].is_needed = true;
+    let used: HashSet<_> = dynamic_symbols.iter().filter_map(|&id| program.symbols[id].library).collect();
+    let mut dropped = Vec::new();
+    for (id, library) in (0..).map(LibraryId).zip(&mut program.libraries) {
+        if library.is_needed && !library.is_demanded && !used.contains(&id) {
+            library.is_needed = false;
+            dropped.push(id);
         }
     }
-    need_unlisted_dependencies(program);
+    while let Some(index) = find_missed_library(program, &dropped) {
+        program.libraries[dropped.remove(index)].is_needed = true;
+    }
 }
 
-fn need_unlisted_dependencies(program: &mut Program) {
-    while let Some(library) = find_unlisted_dependency(program) {
-        program.libraries[library].is_needed = true;
+/// Which of the `dropped` libraries would bring a symbol that the others use and now lack.
+fn find_missed_library(program: &Program, dropped: &[LibraryId]) -> Option<usize> {
+    let defines = |libraries: &[&Library], name| libraries.iter().any(|library| library.find(name, None).is_some());
+    let loaded = with_dependencies(program, program.needed_libraries().collect());
+    let references = loaded.iter().flat_map(|library| library.plain_references());
+    let outside = references.filter(|name| program.symbols.find_defined(name).is_none()).map(HashedName::new);
+    let lacking: Vec<_> = outside.filter(|&name| !defines(&loaded, name)).collect();
+    dropped.iter().position(|&id| {
+        let brought = with_dependencies(program, vec![&program.libraries[id]]);
+        lacking.iter().any(|&name| defines(&brought, name))
+    })
+}
+
+/// Adds the libraries that these load, as far as the link has read them.
+fn with_dependencies<'p>(program: &'p Program, mut libraries: Vec<&'p Library>) -> Vec<&'p Library> {
+    let mut others: Vec<_> = program.libraries.iter().chain(program.indirect_libraries.iter().flatten()).collect();
+    let mut next = 0;
+    while let Some(&user) = libraries.get(next) {
+        libraries.extend(others.extract_if(.., |other| user.dependencies.contains(&other.soname)));
+        next += 1;
     }
+    libraries
 }
 
 /// A library that a needed one uses, though nothing would load it.
@@ -155,9 +177,15 @@ fn dependencies_of(user: &Library) -> impl Iterator<Item = Dependency> {
 pub fn find_indirect_libraries(program: &mut Program) -> bool {
     let mut found = Vec::new();
     let mut pending: Vec<_> = program.loaded_libraries().flat_map(dependencies_of).collect();
-    let mut seen: HashSet<Name> = program.libraries.iter().map(|library| library.soname).collect();
+    let mut seen: HashSet<Name> = program.needed_libraries().map(|library| library.soname).collect();
     while let Some(dependency) = pending.pop() {
-        if seen.insert(dependency.name) {
+        if !seen.insert(dependency.name) {
+            continue;
+        }
+        if let Some(library) = program.libraries.iter_mut().find(|library| library.soname == dependency.name) {
+            library.is_dependency = true;
+            pending.extend(dependencies_of(library));
+        } else {
             let Some(library) = find_dependency(program, &dependency) else { return false };
             pending.extend(dependencies_of(&library));
             found.push(library);
