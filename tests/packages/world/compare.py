@@ -123,16 +123,26 @@ def compare_trees(our_root: Path, debian_root: Path, tc: Path) -> Comparison:
     return result
 
 
-def compare_relations(our_deb: Path, debian_deb: Path) -> list[str]:
+def read_relations(deb: Path) -> dict[str, str]:
+    """What a binary package depends on, with the least version of each, or 0."""
+    fields = output("dpkg-deb", "--show", "--showformat=${Depends}, ${Pre-Depends}", deb)
+    # Debian marks the version of a package that it built again with `+b1`.
+    relations = [relation for relation in re.sub(r"\+b\d+\)", ")", fields).split(", ") if relation]
+    parts = [relation.removesuffix(")").partition(" (>= ") for relation in relations]
+    return {package: version or "0" for package, _, version in parts}
+
+
+def compare_relations(our_deb: Path, debian_deb: Path) -> Iterator[str]:
     """Compares what two binary packages depend on. `dpkg-shlibdeps` ignores a failure of objdump, so only this tells."""
-
-    def relations(deb: Path) -> set[str]:
-        fields = output("dpkg-deb", "--show", "--showformat=${Depends}, ${Pre-Depends}", deb)
-        # Debian marks the version of a package that it built again with `+b1`.
-        return set(re.sub(r"\+b\d+\)", ")", fields).split(", ")) - {""}
-
     name = our_deb.name.split("_")[0]
-    ours = relations(our_deb)
-    debians = relations(debian_deb)
-    lacking = [f"{name} does not depend on {relation}" for relation in sorted(debians - ours)]
-    return lacking + [f"{name} also depends on {relation}" for relation in sorted(ours - debians)]
+    ours = read_relations(our_deb)
+    debians = read_relations(debian_deb)
+    for package in sorted(ours | debians):
+        if package not in ours:
+            yield f"{name} does not depend on {package}"
+        elif package not in debians:
+            yield f"{name} also depends on {package}"
+        elif ours[package] != debians[package]:
+            is_newer = subprocess.call(["dpkg", "--compare-versions", ours[package], "gt", debians[package]]) == 0
+            age = "a newer" if is_newer else "an older"
+            yield f"{name} needs {age} {package}: {ours[package]}, not {debians[package]}"
