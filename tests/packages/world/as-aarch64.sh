@@ -10,4 +10,6 @@ user=$1
 shift
 mount -t binfmt_misc binfmt_misc /proc/sys/fs/binfmt_misc
 cat /usr/lib/binfmt.d/qemu-aarch64.conf >/proc/sys/fs/binfmt_misc/register
+# Only one user exists here, so a real change of owner would give an error that fakeroot passes on.
+export FAKEROOTDONTTRYCHOWN=1
 exec unshare --map-user="$user" --map-group="$user" "$@"
