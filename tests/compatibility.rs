@@ -70,7 +70,7 @@ fn spec_files_add_flags_as_in_gcc() {
         };
         assert_eq!(facts("tc cc"), facts("gcc"), "{flags}");
     }
-    scratch.write("d.specs", "*cpp:\n+ -DFIRST=\\\"%:getenv(ONE \\%%:getenv(TWO \\\"))\n");
+    scratch.write("d.specs", "*cpp:\n+ -DFIRST=\\\"%:getenv(ONE :%:getenv(TWO \\\"))\n");
     let shown = |compiler| scratch.run(&format!("ONE='a b' TWO=c {compiler} -specs=d.specs -E -P show.c"));
     assert_eq!(shown("tc cc").trim(), shown("gcc").trim());
     scratch.write("b.specs", "*link:\n%<static\n").write("c.specs", "*cpp:\n%(cpp)\n");
