@@ -17,12 +17,20 @@ static const struct Layout {
 static const u64 TOP_BIT = 1ull << 63;
 static const u64 QUIET_BIT = 1ull << 62;
 
-static void copy(void *to, const void *from, const struct Layout *layout) {
-    for (int index = 0; index < (layout->stored_bits + layout->exponent_bits + 1) / 8; index++)
+/* All arithmetic on binary128 comes here, so that format gets its own copy of these, with its layout folded in. */
+#define FOR_LAYOUT static inline __attribute__((always_inline))
+
+FOR_LAYOUT void copy(void *to, const void *from, const struct Layout *layout) {
+    int size = (layout->stored_bits + layout->exponent_bits + 1) / 8;
+    if (size == sizeof(Bits)) {
+        __builtin_memcpy(to, from, sizeof(Bits));
+        return;
+    }
+    for (int index = 0; index < size; index++)
         ((u8 *)to)[index] = ((const u8 *)from)[index];
 }
 
-static Number normalised(Number number) {
+static inline Number normalised(Number number) {
     Bits bits = number.significand;
     if (is_zero(bits)) {
         number.kind = ZERO;
@@ -32,8 +40,7 @@ static Number normalised(Number number) {
     return (Number){FINITE, number.is_negative, number.exponent - count, shift_left(bits, count)};
 }
 
-Number __tc_unpack(Format format, const void *value) {
-    const struct Layout *layout = &LAYOUTS[format];
+FOR_LAYOUT Number unpack(const struct Layout *layout, const void *value) {
     Bits bits = {0, 0};
     copy(&bits, value, layout);
     int top = (int)shift_right(bits, layout->stored_bits).low;
@@ -49,16 +56,21 @@ Number __tc_unpack(Format format, const void *value) {
         return number;
     }
     /* Only a subnormal number lacks the leading one. */
-    if (biased)
-        number.significand.high |= TOP_BIT;
-    return normalised(number);
+    if (!biased)
+        return normalised(number);
+    number.significand.high |= TOP_BIT;
+    return number;
+}
+
+Number __tc_unpack(Format format, const void *value) {
+    return format == BINARY128 ? unpack(&LAYOUTS[BINARY128], value) : unpack(&LAYOUTS[format], value);
 }
 
 /* Whether a result that lies between two values takes the one further from zero, in the directed modes. */
 static int is_directed_outward(int is_negative) { return rounding() == (is_negative ? DOWNWARD : UPWARD); }
 
 /* The bits above the lowest `count`, rounded. */
-static Bits round_off(Number number, int count, int *exceptions) {
+FOR_LAYOUT Bits round_off(Number number, int count, int *exceptions) {
     Bits bits = shift_right_sticky(number.significand, count - 2);
     int rest = bits.low & 3;
     int is_odd = bits.low >> 2 & 1;
@@ -76,7 +88,7 @@ enum { IS_TINY_AFTER_ROUNDING = 1 };
 #endif
 
 /* Leaves `precision` bits in *significand, and returns the biased exponent. */
-static int round_finite(const struct Layout *layout, Number number, Bits *significand, int *exceptions) {
+FOR_LAYOUT int round_finite(const struct Layout *layout, Number number, Bits *significand, int *exceptions) {
     int all_ones = (1 << layout->exponent_bits) - 1;
     int biased = number.exponent + all_ones / 2;
     int spare = 128 - layout->precision;
@@ -98,8 +110,7 @@ static int round_finite(const struct Layout *layout, Number number, Bits *signif
     return all_ones - !is_infinite;
 }
 
-void __tc_pack(Format format, void *value, Number number) {
-    const struct Layout *layout = &LAYOUTS[format];
+FOR_LAYOUT void pack(const struct Layout *layout, void *value, Number number) {
     int biased = 0;
     int exceptions = number.kind == SIGNALLING_NAN ? INVALID : 0;
     Bits bits = {0, 0};
@@ -127,6 +138,13 @@ void __tc_pack(Format format, void *value, Number number) {
         __sfp_handle_exceptions(exceptions);
 }
 
+void __tc_pack(Format format, void *value, Number number) {
+    if (format == BINARY128)
+        pack(&LAYOUTS[BINARY128], value, number);
+    else
+        pack(&LAYOUTS[format], value, number);
+}
+
 /* Raises floating-point exceptions. glibc's libm also calls this. */
 HELPER void __sfp_handle_exceptions(int exceptions) {
 #ifdef X86
@@ -136,9 +154,10 @@ HELPER void __sfp_handle_exceptions(int exceptions) {
         {OVERFLOW, 1e30f, 1e-30f}, {UNDERFLOW, 1e-30f, 1e30f}, {INEXACT, 1, 3},
     };
     for (unsigned index = 0; index < sizeof CAUSES / sizeof *CAUSES; index++) {
-        volatile float value = CAUSES[index].dividend;
-        if (exceptions & CAUSES[index].exception)
+        if (exceptions & CAUSES[index].exception) {
+            volatile float value = CAUSES[index].dividend;
             value = value / CAUSES[index].divisor;
+        }
     }
 #elif defined __aarch64__
     word status;

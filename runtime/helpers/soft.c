@@ -36,12 +36,17 @@ static Number add(Number a, Number b) {
 }
 
 static Bits product(u64 a, u64 b) {
+#ifdef __SIZEOF_INT128__
+    pair whole = (pair)a * b;
+    return (Bits){(u64)whole, high_word(whole)};
+#else
     u64 a_low = (u32)a;
     u64 a_high = a >> 32;
     u64 b_low = (u32)b;
     u64 b_high = b >> 32;
     Bits middle = plus((Bits){a_low * b_high, 0}, (Bits){a_high * b_low, 0});
     return plus((Bits){a_low * b_low, a_high * b_high}, shift_left(middle, 32));
+#endif
 }
 
 static Number multiply(Number a, Number b) {
