@@ -18,7 +18,7 @@ use crate::object::elf::Machine;
 use crate::object::elf::names::STO_VARIANT_CONVENTION;
 use crate::object::{self, Binding, Group, Object, Place, Relocation, SectionId, SymbolId};
 
-/// What GNU as calls a place that RISC-V relocations need. Linkers and `nm` pass over it.
+/// What GNU as calls a place with no name that a relocation needs. Linkers and `nm` pass over it.
 const NAMELESS: &[u8] = b".L0 ";
 const GOT: &[u8] = b"_GLOBAL_OFFSET_TABLE_";
 
@@ -391,11 +391,7 @@ impl Writer<'_> {
         if place == Place::Common && size > assembler.largest_size() {
             return Err(format!("'{}' passes the limit of {} bytes", symbol.shown(), assembler.largest_size()));
         }
-        let name = if symbol.name.is_empty() && self.abi.linker_deletes_code {
-            Cow::Borrowed(NAMELESS)
-        } else {
-            Cow::Owned(symbol.name.to_vec())
-        };
+        let name = if symbol.name.is_empty() { Cow::Borrowed(NAMELESS) } else { Cow::Owned(symbol.name.to_vec()) };
         let Symbol { visibility, is_unique, .. } = *symbol;
         let is_variant = lineage().any(|it| it.has_variant_convention);
         let machine_flags = if is_variant { STO_VARIANT_CONVENTION } else { 0 };
