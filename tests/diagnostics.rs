@@ -210,3 +210,13 @@ fn bare_metal_traps_unless_it_has_a_handler() {
     };
     assert_eq!((run("a.c").as_str(), run("a.c handler.c").as_str()), (" 132\n", "a.c:2:25 1\n"));
 }
+
+/// libtool decides that `-fPIC -DPIC` does not work if they change what the compiler says.
+#[test]
+fn a_message_about_a_flag_does_not_depend_on_the_others() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "int a;");
+    let said = |flags: &str| scratch.run(&format!("tc cc {flags} -U__DATE__ -c a.c 2>&1"));
+    assert!(said("").starts_with("<command-line>: warning: "));
+    assert_eq!(said("-fPIC -DPIC"), said(""));
+}

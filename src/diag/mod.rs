@@ -15,7 +15,7 @@ pub use json::{end_json, use_json};
 pub use message::{Extent, Severity};
 use message::{Fix, Label, Message};
 pub use prefix_map::PrefixMap;
-pub use source::{Loc, SourceId, Sources};
+pub use source::{COMMAND_LINE, Loc, SourceId, Sources};
 pub use suggest::{closest, did_you_mean};
 pub use warning::{Level, Warning, WarningPolicy};
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::message::{Message, Severity, Span};
 use super::source::Position;
-use super::{Loc, Sources, text};
+use super::{COMMAND_LINE, Loc, Sources, text};
 
 /// Of a very long line, this many bytes are quoted on each side of the first mark.
 const CONTEXT: usize = 100;
@@ -47,6 +47,10 @@ impl<'a> Page<'a> {
     pub fn message(&mut self, message: &Message) {
         let sources = self.sources;
         let Some(at) = sources.position(message.loc) else { return self.heading("tc:", message) };
+        // libtool tries a flag by comparing the messages with it and without, so they must not count the flags.
+        if **at.name == *COMMAND_LINE {
+            return self.heading(&format!("{}:", text(at.name)), message);
+        }
         if std::mem::replace(&mut self.includer, at.source.included_from) != self.includer {
             let includer = |at: &Position| sources.position(at.source.included_from);
             for from in std::iter::successors(includer(&at), includer).take(LONGEST_CHAIN) {

@@ -12,6 +12,9 @@ use serde::{Deserialize, Serialize};
 use crate::host::file::{self, Bytes};
 use crate::id::Id;
 
+/// The name of the text that `-D` and `-U` are turned into.
+pub const COMMAND_LINE: &[u8] = b"<command-line>";
+
 const FIRST_EXPANDED: u32 = 1 << 31;
 /// Counting lines over more bytes than this costs more than searching for the answer.
 const FARTHEST_COUNT: usize = 4096;

@@ -180,7 +180,7 @@ impl Preprocessor<'_> {
             self.preludes.extend(options.forced_includes.iter().map(|name| Prelude::Whole(name)));
             self.preludes.reverse();
             let definitions = command_line_directives(&self.options.macros);
-            self.open_text(b"<command-line>".to_vec(), Bytes::Owned(definitions));
+            self.open_text(diag::COMMAND_LINE.to_vec(), Bytes::Owned(definitions));
         }
     }
 
