@@ -18,7 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from compare import compare_relations, compare_trees, output
+from binaries import compare_relations, compare_trees, output
 from system import BUILDER, HERE, System, make_base
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tc-world"
