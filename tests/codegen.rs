@@ -185,9 +185,11 @@ fn assembling_the_listing_gives_the_same_object() {
     let scratch = Scratch::new();
     // The names of local labels differ, so relocations against them show once they are applied.
     let contents = |objdump: &str, object: &str| {
-        let sections = ".text .data .rodata .data.rel.ro .tdata .init_array .eh_frame";
+        let sections = ".text .data .rodata .rodata.str1.1 .data.rel.ro .tdata .init_array .eh_frame";
         let dump = format!("for name in {sections}; do {objdump} -s -r -j .text -j $name any.o | sort; done");
-        let applied = "tc ld --unresolved-symbols=ignore-all -e main any.o -o any; tc objcopy -O binary any; cksum any";
+        // A listing names a section only when it first fills it, so their order may differ too.
+        let applied = "tc ld --sort-section=name --unresolved-symbols=ignore-all -e main any.o -o any
+            tc objcopy -O binary any; cksum any";
         scratch.run(&format!("cp {object} any.o; ({dump}; nm -S any.o) | grep -v ' \\.L'; {applied}"))
     };
     for (machine, assembler) in [
